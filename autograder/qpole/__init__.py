@@ -1,0 +1,29 @@
+"""A course in tabular Q-learning on CartPole."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from qpole.recipe import Recipe
+
+if TYPE_CHECKING:
+    from qpole.checks.verdict import CheckFailed
+    from qpole.experiments.sweeps import sweep
+    from qpole.tutor import check, explain, hint, score
+
+__all__ = ["CheckFailed", "Recipe", "check", "explain", "hint", "score", "sweep"]
+
+# Loaded on first use, so that nobody waits for a part they do not need.
+_HOMES = {
+    "CheckFailed": "qpole.checks.verdict",
+    "check": "qpole.tutor",
+    "explain": "qpole.tutor",
+    "hint": "qpole.tutor",
+    "score": "qpole.tutor",
+    "sweep": "qpole.experiments.sweeps",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qpole' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,175 @@
+"""Generating the notebooks from the lesson scripts in `solutions/`. See docs/authors.md."""
+
+import ast
+import copy
+import re
+import shutil
+import tempfile
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode, v4
+
+from qpole.errors import Refusal
+from qpole.exercises import LESSONS, find, find_mistake
+from qpole.lessons import DEMONSTRATION, EXPLANATION, HOME, lesson_file, solution_file
+
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+FORMAT = 1
+
+
+def solved_notebook(lesson: str) -> NotebookNode:
+    """A lesson with its answers and explanations, not yet run."""
+    import jupytext
+
+    cells: list[NotebookNode] = []
+    section, count = "start", 0
+    for written in jupytext.read(HOME / "solutions" / f"{lesson}.py", fmt="py:percent").cells:
+        heading = re.match(r"#+ (.*)", written.source) if written.cell_type == "markdown" else None
+        if heading:
+            section, count = re.sub(r"[^a-z0-9]+", "-", heading[1].lower())[:50].strip("-"), 0
+        for name, cell in _cells_for(written):
+            # A cell keeps its id when its text is edited, or when another section changes.
+            count += not name
+            cell.id = name or f"{section}-{count}"
+            cells.append(cell)
+    asked = [cell.id.removeprefix("check-") for cell in cells if cell.id.startswith("check-")]
+    if sorted(asked) != sorted(exercise.id for exercise in LESSONS[lesson]):
+        raise Refusal(f"{lesson}.py must ask each of its module's exercises once; it asks {asked}")
+    metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python"},
+        "qpole": {"lesson": lesson, "format": FORMAT},
+    }
+    return v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def _cells_for(written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
+    marks, text = written.metadata, written.source
+    if "exercise" in marks:
+        name = marks["exercise"]
+        yield _graded(name, v4.new_code_cell(answer_cell(name)), solution=True)
+        test = f'check("{name}", {name})' + f"\nscore({name})" * bool(find(name).score)
+        yield _graded(f"check-{name}", v4.new_code_cell(test), points=marks["points"])
+    elif "question" in marks:
+        cell = v4.new_markdown_cell(text)
+        yield _graded(f"question-{marks['question']}", cell, solution=True, points=marks["points"])
+    elif "why" in marks:
+        yield f"why-{marks['why']}", v4.new_markdown_cell(text, metadata={"tags": [EXPLANATION]})
+    elif written.cell_type == "markdown":
+        yield "", v4.new_markdown_cell(text)
+    elif marks.get("setup"):
+        yield _graded("setup", v4.new_code_cell(text))
+    else:
+        source = _broken(marks["broken"], marks["called"]) if "broken" in marks else text
+        yield "", v4.new_code_cell(source, metadata={"tags": [DEMONSTRATION]})
+
+
+def _graded(
+    name: str, cell: NotebookNode, solution: bool = False, points: float | None = None
+) -> tuple[str, NotebookNode]:
+    cell.metadata["nbgrader"] = {
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+        "schema_version": 3,
+    } | ({} if points is None else {"points": points})
+    return name, cell
+
+
+def answer_cell(exercise_id: str) -> str:
+    """The reference's text, with everything after each docstring marked as the solution."""
+    exercise = find(exercise_id)
+    lines, node = exercise.source.splitlines(), ast.parse(exercise.source).body[0]
+    if isinstance(node, ast.Assign):
+        return "\n".join([f"{exercise.id} = None", BEGIN, *lines, END])
+    members = node.body if isinstance(node, ast.ClassDef) else [node]
+    for function in reversed(members):
+        if isinstance(function, ast.FunctionDef) and function.name not in exercise.supplied:
+            if not ast.get_docstring(function):
+                raise Refusal(f"{function.name} needs a docstring: students see only that")
+            indent = " " * (function.col_offset + 4)
+            lines.insert(function.end_lineno or 0, indent + END)
+            lines.insert(function.body[0].end_lineno or 0, indent + BEGIN)
+    return "\n".join(lines)
+
+
+def _broken(mistake_id: str, name: str) -> str:
+    """The catalogue's last specimen of a mistake, as a function called `name`."""
+    exercise, mistake = find_mistake(mistake_id)
+    function: Any = ast.parse(exercise.specimen_source(mistake.specimens[-1])).body[0]
+    parameters = ", ".join(parameter.arg for parameter in function.args.args)
+    body = "\n".join(ast.unparse(statement) for statement in function.body[1:])
+    return f"def {name}({parameters}):\n{textwrap.indent(body, '    ')}"
+
+
+def without_explanations(solved: NotebookNode) -> NotebookNode:
+    """What an instructor's `source/` holds: answers and marking guides, and no outputs."""
+    notebook = copy.deepcopy(solved)
+    notebook.cells = [c for c in notebook.cells if EXPLANATION not in c.metadata.get("tags", ())]
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return notebook
+
+
+def student_notebook(solved: NotebookNode) -> NotebookNode:
+    from nbgrader import preprocessors as steps
+
+    notebook = without_explanations(solved)
+    for step in (steps.LockCells, steps.ClearSolutions, steps.ComputeChecksums, steps.CheckCellMetadata):
+        notebook, _ = step().preprocess(notebook, {})
+    return notebook
+
+
+def executed(solved: NotebookNode) -> NotebookNode:
+    """Run every cell, demonstrations too, beside copies of the other solved notebooks."""
+    from nbclient import NotebookClient
+
+    notebook = copy.deepcopy(solved)
+    with tempfile.TemporaryDirectory() as folder:
+        for path in filter(Path.exists, map(solution_file, LESSONS)):
+            shutil.copy(path, folder)
+        nbformat.write(solved, Path(folder, f"{solved.metadata.qpole.lesson}.ipynb"))
+        NotebookClient(
+            notebook,
+            timeout=300,
+            skip_cells_with_tag="none",
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+            resources={"metadata": {"path": folder}},
+        ).execute()
+    notebook.metadata = solved.metadata
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = list(_worth_storing(cell.outputs))
+    return notebook
+
+
+def _worth_storing(outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
+    for output in outputs:
+        forms = output.get("data", {})
+        if "image/png" in forms:
+            forms.pop("text/html", None)  # the same picture again
+        if "text" in output:  # a progress bar has wiped itself out by the end
+            output.text = re.sub(r"\r[^\n]*\r", "", output.text)
+        if "application/vnd.jupyter.widget-view+json" not in forms and output.get("text") != "":
+            yield output
+
+
+def build(lessons: Sequence[str]) -> Iterator[str]:
+    """Write the student's and the solved notebook of each lesson, and name each when it is done."""
+    if not (HOME / "pyproject.toml").exists():
+        raise Refusal("Lessons are built in a checkout of qpole, installed with `pip install -e`.")
+    for lesson in lessons:
+        solved = solved_notebook(lesson)
+        finished = {lesson_file(lesson): student_notebook(solved), solution_file(lesson): executed(solved)}
+        for path, notebook in finished.items():
+            path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+        yield lesson

@@ -1,0 +1,178 @@
+"""Cases: one input each, with how to watch a piece on it and how to judge what was seen."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qpole.checks.drawings import table_pair
+from qpole.checks.plain import ABSOLUTE_TOLERANCE, close, is_number, plain, shown, shown_call
+
+Seen = dict[str, Any]
+
+
+@dataclass
+class Mismatch:
+    expected: str
+    got: str
+    slip: str | None = None  # a key of `slips.SLIPS`
+    where: str = ""
+
+
+class Case:
+    part = ""  # the method under test, in a class
+    twist = ""  # how the case departs from CartPole's usual, if it does
+    traced = False  # whether what was seen before an exception can be judged
+
+    def describe(self, name: str) -> str:
+        raise NotImplementedError
+
+    def observe(self, piece: Any, seen: Seen) -> None:
+        """Run `piece`, and write plain data into `seen`. This half runs beside untrusted code."""
+        raise NotImplementedError
+
+    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        """How `seen` differs from `right`, which is what the reference did."""
+        raise NotImplementedError
+
+    def expect(self, answer: Any) -> Seen:
+        right: Seen = {}
+        self.observe(answer, right)
+        return right
+
+    def same_fault(self, seen: Seen, specimen: Seen, right: Seen) -> bool:
+        return self.compare(seen, specimen) is None
+
+    def picture(self, seen: Seen, right: Seen) -> str:
+        return ""
+
+    def with_twist(self, twist: str) -> "Case":
+        self.twist = twist
+        return self
+
+
+class Call(Case):
+    """Call a function, and compare what it returns."""
+
+    slack = ABSOLUTE_TOLERANCE
+    varies: "tuple[Call, str] | None" = None  # another case, and the one argument that differs
+
+    def __init__(self, **arguments: Any) -> None:
+        self.arguments = arguments
+
+    def describe(self, name: str) -> str:
+        return shown_call(name, self.arguments)
+
+    def observe(self, piece: Any, seen: Seen) -> None:
+        given = {name: _copied(value) for name, value in self.arguments.items()}
+        seen["value"] = plain(piece(*given.values()))
+        seen["changed"] = {
+            name: plain(value)
+            for name, value in given.items()
+            if not _untouched(value, self.arguments[name])
+        }
+
+    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        actual, expected = seen["value"], right["value"]
+        if not close(actual, expected, self.slack):
+            return Mismatch(shown(expected), shown(actual), _slip_of(actual, expected))
+        for name in seen["changed"].keys() - right["changed"].keys():
+            before, after = plain(self.arguments[name]), seen["changed"][name]
+            return Mismatch(
+                f"{name} still {shown(before)}", f"{name} now {shown(after)}", "changed-argument"
+            )
+        return None
+
+
+def _copied(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_copied(item) for item in value]
+    return value.copy() if isinstance(value, np.ndarray) else value
+
+
+def _untouched(value: Any, original: Any) -> bool:
+    if isinstance(original, list):
+        return len(value) == len(original) and all(map(_untouched, value, original))
+    if isinstance(original, np.ndarray):
+        return np.array_equal(value, original)
+    return value is original or plain(value) == original
+
+
+def _slip_of(actual: Any, expected: Any) -> str | None:
+    if actual is None:
+        return "no-return"
+    if isinstance(expected, list):
+        flat = isinstance(actual, list) and all(map(is_number, actual))
+        return None if flat else "wrong-shape"
+    return None if is_number(actual) else "wrong-shape"
+
+
+def with_variations(cases: Sequence[Call], *names: str) -> list[Call]:
+    """`cases`, then copies that differ in one argument each: they show an argument ignored."""
+    usual = [case for case in cases if not case.twist]
+    variations = []
+    for name in names:
+        for base, donor in list(zip(usual[1:], usual))[:8]:
+            variation = copy.copy(base)
+            variation.arguments = base.arguments | {name: donor.arguments[name]}
+            variation.varies = (base, name)
+            variations.append(variation)
+    return [*cases, *variations]
+
+
+class TableUpdate(Call):
+    """Call a function that changes its `q_table` argument in place, and compare the tables."""
+
+    @property
+    def table(self) -> np.ndarray:
+        return self.arguments["q_table"]
+
+    def observe(self, piece: Any, seen: Seen) -> None:
+        given = self.arguments | {"q_table": self.table.copy()}
+        piece(*given.values())
+        seen["cells"] = changed_cells(self.table, given["q_table"])
+
+    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        theirs, ours = ({(row, column): v for row, column, v in s["cells"]} for s in (seen, right))
+        for cell in theirs.keys() | ours.keys():
+            before = float(self.table[cell])
+            if not close(theirs.get(cell, before), ours.get(cell, before)):
+                return Mismatch(self._in_words(right), self._in_words(seen))
+        return None
+
+    def picture(self, seen: Seen, right: Seen) -> str:
+        return table_pair(self.table, self._after(seen), self._after(right))
+
+    def _after(self, seen: Seen) -> np.ndarray:
+        table = self.table.copy()
+        for row, column, value in seen["cells"]:
+            table[row, column] = value
+        return table
+
+    def _in_words(self, seen: Seen) -> str:
+        changes = [
+            f"q_table[{row}, {column}] from {shown(float(self.table[row, column]))} "
+            f"to {shown(value)}"
+            for row, column, value in seen["cells"]
+        ]
+        return "\n".join(changes[:4] + ["..."] * (len(changes) > 4)) or "no change to the table"
+
+
+def changed_cells(before: np.ndarray, after: Any) -> list[list[Any]]:
+    after = np.asarray(after, dtype=float)
+    moved = np.argwhere(~(np.abs(after - before) <= 1e-6))[:40]
+    return [[int(row), int(column), float(after[row, column])] for row, column in moved]
+
+
+def ramp(make: Callable[[int | None], Any], count: int) -> list[Any]:
+    """`count` cases from `make(decimals)`: short numbers first, then full precision."""
+    return [make(2 if i < count * 0.6 else None) for i in range(count)]
+
+
+def draw(rng: np.random.Generator, low: float, high: float, decimals: int | None, *shape: int) -> Any:
+    """A float, or with `shape` an array, between `low` and `high`."""
+    values = rng.uniform(low, high, shape)
+    values = values if decimals is None else np.round(values, decimals)
+    return values if shape else float(values)

@@ -1,0 +1,171 @@
+"""Cases for pieces that draw random numbers. They are judged by frequency, never by sequence."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from qpole.checks.cases import Case, Mismatch, Seen
+from qpole.checks.exercise import Evidence
+from qpole.checks.plain import is_number, plain, shown, shown_call
+
+# By Chernoff's bound a right piece is this surprising with probability below 2 * exp(-20), or
+# 4e-9. A check makes fewer than 200 such tests, so its false alarms stay under one in a million.
+TOO_SURPRISING = 20.0
+# A diagnosis has to fit more tightly than that.
+FITS = 10.0
+
+
+def surprise(count: int, total: int, chance: float) -> float:
+    """How unlikely `count` hits in `total` tries is: `total` times the KL divergence."""
+    chance = min(max(round(chance, 12), 0.0), 1.0)
+    result = 0.0
+    for hits, p in ((count, chance), (total - count, 1 - chance)):
+        if hits:
+            result += hits * math.log(hits / (total * p)) if p else math.inf
+    return result
+
+
+def epsilon_greedy(values: np.ndarray, epsilon: float, best: int | None = None) -> np.ndarray:
+    """Each action's chance of being chosen."""
+    odds = np.full(len(values), epsilon / len(values))
+    odds[values.argmax() if best is None else best] += 1 - epsilon
+    return odds
+
+
+class Choices(Case):
+    """Ask for many actions, and compare how often each comes up."""
+
+    REPEATED = 40
+
+    def __init__(self, values: Any, epsilon: float, draws: int, rng: np.random.Generator) -> None:
+        self.values, self.epsilon, self.draws = np.array(values, dtype=float), epsilon, draws
+        self.seed = int(rng.integers(2**32))
+
+    def describe(self, name: str) -> str:
+        call = shown_call(name, {"values": self.values, "epsilon": self.epsilon})
+        return f"{call[:-1]}, rng=rng), {self.draws} times"
+
+    def chooser(self, piece: Any, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
+        """A function that makes one choice, and the values that it must leave alone."""
+        values = self.values.copy()
+        return (lambda: piece(values, self.epsilon, rng)), values
+
+    def observe(self, piece: Any, seen: Seen) -> None:
+        choose, values = self.chooser(piece, np.random.default_rng(self.seed))
+        actions = [choose() for _ in range(self.draws)]
+        actions = [a if type(a) is int else plain(a) for a in actions]
+        legal = range(len(self.values))
+        seen["illegal"] = [a for a in actions if not is_number(a) or a not in legal][:1]
+        counts = Counter(a for a in actions if is_number(a))
+        seen["counts"] = [counts[action] for action in legal]
+        seen["changed"] = not np.allclose(values, self.values, rtol=1e-6, atol=0)
+        seen["repeats"] = True
+        if self.draws > self.REPEATED or np.sum(self.values == self.values.max()) > 1:
+            again, _ = self.chooser(piece, np.random.default_rng(self.seed))
+            seen["repeats"] = all(plain(again()) == a for a in actions[: self.REPEATED])
+
+    def expect(self, answer: Any) -> Seen:
+        return {}
+
+    def surprise(self, seen: Seen, odds: np.ndarray) -> float:
+        """Tied best actions count as one, since any tie-break will do."""
+        counts = np.array(seen["counts"])
+        if len(counts) != len(odds) or counts.min() < 0 or counts.sum() != self.draws:
+            return math.inf
+        best = self.values == self.values.max()
+        groups = [(counts[best].sum(), odds[best].sum()), *zip(counts[~best], odds[~best])]
+        return max(surprise(int(count), self.draws, chance) for count, chance in groups)
+
+    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        for action in seen["illegal"]:
+            slip = "no-return" if action is None else None if is_number(action) else "wrong-shape"
+            return Mismatch(f"an action from 0 to {len(self.values) - 1}", shown(action), slip)
+        if seen["changed"]:
+            return Mismatch("the values left as they were", "they changed", "changed-argument")
+        odds = epsilon_greedy(self.values, self.epsilon)
+        if self.surprise(seen, odds) > TOO_SURPRISING:
+            expected = f"each action about {shown([round(p * self.draws) for p in odds])} times"
+            if np.sum(self.values == self.values.max()) > 1:
+                expected += " (or any other split among the tied best)"
+            return Mismatch(expected, f"each action {shown(seen['counts'])} times")
+        if not seen["repeats"]:
+            return Mismatch(
+                "the same choices from an rng with the same seed", "other choices", "ignores-rng"
+            )
+        return None
+
+
+def chooses_like(odds: Callable[[Any], np.ndarray]) -> Callable[[Evidence], bool]:
+    """The sign of a piece whose choices fit `odds(case)` in every case."""
+    return lambda evidence: all(
+        isinstance(case, Choices) and "counts" in seen and case.surprise(seen, odds(case)) < FITS
+        for case, seen in evidence
+    )
+
+
+class RandomTable(Case):
+    """Ask for a table, and test that it is uniform on [0, 1) and comes from `rng`."""
+
+    ENOUGH = 5000  # cells, for the tests of distribution
+
+    def __init__(self, rows: int, columns: int, rng: np.random.Generator) -> None:
+        self.shape = [rows, columns]
+        self.seed = int(rng.integers(2**32))
+
+    def describe(self, name: str) -> str:
+        return f"{name}(num_states={self.shape[0]}, num_actions={self.shape[1]}, rng=rng)"
+
+    def make(self, piece: Any, rng: np.random.Generator) -> Any:
+        return piece(*self.shape, rng)
+
+    def observe(self, piece: Any, seen: Seen) -> None:
+        rng = np.random.default_rng(self.seed)
+        made = self.make(piece, rng)
+        if not isinstance(made, list | tuple) and not hasattr(made, "__array__"):
+            seen["value"] = plain(made)
+            return
+        table = np.array(made, dtype=float)
+        cells = table.ravel() if table.size else np.zeros(1)
+        pairs = len(cells) // 2
+        seen["shape"] = list(table.shape)
+        seen["span"] = [float(cells.min()), float(cells.max())]
+        seen["tenths"] = np.histogram(np.nan_to_num(cells), 10, (0, 1))[0].tolist()
+        seen["distinct"] = len(np.unique(cells)) / len(cells)
+        seen["rising"] = int(np.sum(cells[0 : 2 * pairs : 2] < cells[1 : 2 * pairs : 2]))
+        if table.size < self.ENOUGH:
+            again = np.array_equal(self.make(piece, np.random.default_rng(self.seed)), table)
+            seen["from_rng"] = again and not np.array_equal(self.make(piece, rng), table)
+
+    def expect(self, answer: Any) -> Seen:
+        return {}
+
+    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        wanted = f"a table of shape {tuple(self.shape)}"
+        if "value" in seen:
+            slip = "no-return" if seen["value"] is None else "wrong-shape"
+            return Mismatch(wanted, shown(seen["value"]), slip)
+        if seen["shape"] != self.shape:
+            return Mismatch(wanted, f"shape {tuple(seen['shape'])}")
+        (low, high), cells = seen["span"], math.prod(self.shape)
+        margin = TOO_SURPRISING / cells
+        uniform, span = "values spread evenly from 0 to 1", f"from {shown(low)} to {shown(high)}"
+        if not (0 <= low < margin and 1 - margin < high <= 1 and low < high):
+            return Mismatch(uniform, f"values {span}")
+        if cells < self.ENOUGH:
+            if seen["from_rng"]:
+                return None
+            return Mismatch(
+                "the same table from the same seed, and a new one from later draws",
+                "a table that rng does not decide",
+                "ignores-rng",
+            )
+        if seen["distinct"] < 0.99:
+            return Mismatch("a draw for every cell", f"only {seen['distinct']:.0%} distinct values")
+        if max(surprise(count, cells, 0.1) for count in seen["tenths"]) > TOO_SURPRISING:
+            return Mismatch(uniform, f"{shown(seen['tenths'])} values in the ten tenths")
+        if surprise(seen["rising"], cells // 2, 0.5) > TOO_SURPRISING:
+            return Mismatch("cells that are independent", "neighbouring cells in a pattern")
+        return None

@@ -1,0 +1,174 @@
+"""The judge: decide from a probe's data, which may come from a process that cannot be trusted."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from qpole.checks.cases import Call, Case, Mismatch, Seen
+from qpole.checks.exercise import Exercise, Mistake
+from qpole.checks.probe import cases_for, observe
+from qpole.checks.slips import SLIPS, error_rows, slip_of_error
+from qpole.checks.verdict import Verdict
+
+
+def judge(exercise: Exercise, data: Any, seed: int) -> Verdict:
+    """A piece passes only if `data` shows the right behaviour on every case."""
+    try:
+        return _Hearing(exercise, data, seed).verdict()
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):
+        return Verdict(exercise.id, diagnosis="The check could not make sense of what came back.")
+
+
+@lru_cache(128)
+def _right_answers(exercise: Exercise, seed: int) -> list[Seen]:
+    return [case.expect(exercise.answer) for case in cases_for(exercise, seed)]
+
+
+@lru_cache(2048)
+def _specimen(exercise: Exercise, within: Exercise, mistake: Mistake, number: int) -> Any:
+    return exercise.specimen(mistake.specimens[number], within)
+
+
+@lru_cache(20_000)
+def _specimen_on(case: Case, specimen: Any) -> Seen:
+    return observe(case, specimen)
+
+
+class _Hearing:
+    def __init__(self, exercise: Exercise, data: list[Seen], seed: int) -> None:
+        self.exercise, cases = exercise, cases_for(exercise, seed)
+        self.seen = dict(zip(cases, data))
+        self.right = dict(zip(cases, _right_answers(exercise, seed)))
+        self.complete = len(self.seen) == len(cases)
+        self.mismatches = {case: self._compared(case) for case in self.seen}
+        self.failing = [case for case in self.seen if self.mismatches[case] or self._error(case)]
+
+    def _error(self, case: Case) -> Any:
+        return self.seen[case].get("error")
+
+    def _compared(self, case: Case) -> Mismatch | None:
+        if self._error(case) and not case.traced:
+            return None
+        return case.compare(self.seen[case], self.right[case])
+
+    def verdict(self) -> Verdict:
+        name = self.exercise.id
+        if not self.failing:
+            if not self.complete:
+                raise ValueError("cases are missing")
+            return Verdict(name, passed=True, credit=1.0)
+        case = self.failing[0]
+        error = self._error(case)
+        if error and error["type"] == "NotImplementedError":
+            return _unwritten(name, error["lines"][-1][0] if error["lines"] else name)
+        if error and error["type"] == "Borrowed":
+            return Verdict(name, mistake="borrowed", diagnosis=SLIPS["borrowed"])
+
+        verdict = Verdict(name, evidence=[("Tried", case.describe(name))])
+        if mismatch := self.mismatches[case]:
+            verdict.evidence += [("Where", mismatch.where)] * bool(mismatch.where)
+            verdict.evidence += [("Expected", mismatch.expected), ("Got", mismatch.got)]
+            verdict.picture = case.picture(self.seen[case], self.right[case])
+            slip = mismatch.slip
+        else:
+            verdict.evidence += error_rows(error)
+            slip = slip_of_error(error)
+
+        known = None if error and slip else self._known_mistake(case, vaguely=not slip)
+        if known:
+            verdict.mistake, verdict.diagnosis = known
+        elif slip := slip or self._pattern(verdict):
+            verdict.mistake, verdict.diagnosis = slip, SLIPS[slip]
+        return verdict
+
+    def _known_mistake(self, first: Case, vaguely: bool) -> tuple[str, str] | None:
+        """The one catalogued mistake that explains what was seen, if exactly one does."""
+        if not self.complete:
+            return None
+        cases = [case for case in self.seen if case.part == first.part]
+        attempts = [self._look_alikes(cases)]
+        if not first.twist and any(case.twist for case in cases):
+            # It may also be written for CartPole alone, and so fail every twist in its own way.
+            attempts.append(self._look_alikes([case for case in cases if not case.twist]))
+        if vaguely:
+            attempts.append(self._twists_missed(cases))
+        for attempt in attempts:
+            found = list(attempt)
+            found = [pair for pair in found if pair[0] is self.exercise] or found
+            if len(found) > 1:
+                return None
+            for within, mistake in found:
+                return within.mistake_id(mistake), mistake.says
+        return None
+
+    def _look_alikes(self, cases: list[Case]) -> Iterator[tuple[Exercise, Mistake]]:
+        wrong = set(self.failing)
+        cases = sorted(cases, key=lambda case: case not in wrong)  # these rule out the most
+        for within in (self.exercise, *self.exercise.builds_on):
+            for mistake in within.mistakes:
+                if mistake.sign:
+                    matches = mistake.sign([(case, self.seen[case]) for case in cases])
+                else:
+                    matches = not mistake.twist and any(
+                        self._behaves_like(_specimen(self.exercise, within, mistake, i), cases)
+                        for i in range(len(mistake.specimens))
+                    )
+                if matches:
+                    yield within, mistake
+
+    def _behaves_like(self, specimen: Any, cases: list[Case]) -> bool:
+        if not self.right[cases[0]]:  # judged by frequency: only a sign can recognise it
+            return False
+        same_wrong_result, same_errors = False, True
+        for case in cases:
+            theirs, known, right = self.seen[case], _specimen_on(case, specimen), self.right[case]
+            mismatch = self.mismatches[case]
+            if self._error(case) and not mismatch:
+                if "error" not in known:
+                    return False
+                same_errors &= all(theirs["error"][k] == known["error"][k] for k in ("type", "message"))
+                if not case.traced:
+                    continue
+            elif "error" in known and not (case.traced and mismatch):
+                return False
+            if not case.same_fault(theirs, known, right):
+                return False
+            same_wrong_result |= mismatch is not None
+        return same_wrong_result or same_errors
+
+    def _twists_missed(self, cases: list[Case]) -> Iterator[tuple[Exercise, Mistake]]:
+        failing = [case for case in cases if case in self.failing]
+        twist = failing[0].twist
+        twisted = [case for case in cases if case.twist == twist]
+        if twist and all(case.twist for case in failing):
+            share = sum(case in failing for case in twisted) / len(twisted)
+            for mistake in self.exercise.mistakes:
+                if mistake.twist == twist and share >= 0.25:
+                    yield self.exercise, mistake
+
+    def _pattern(self, verdict: Verdict) -> str | None:
+        """A slip that shows only across several calls."""
+        calls = [case for case in self.seen if isinstance(case, Call)]
+        if not self.complete or len(calls) < len(self.seen) or any(map(self._error, calls)):
+            return None
+        if calls[0].compare(self.seen[calls[-1]], self.seen[calls[0]]):
+            return "not-repeatable"
+        unmoved: dict[str, list[bool]] = {}
+        for case in calls:
+            if case.varies and case.compare(self.right[case], self.right[case.varies[0]]):
+                base, name = case.varies
+                unmoved.setdefault(name, []).append(self.seen[case] == self.seen[base])
+        ignored = [name for name, same in unmoved.items() if len(same) >= 2 and all(same)]
+        if ignored:
+            verdict.evidence.append(("Ignored", ", ".join(ignored)))
+        return "ignored-argument" if ignored else None
+
+
+def _unwritten(exercise: str, place: str) -> Verdict:
+    what = place if place.startswith(f"{exercise}.") else exercise
+    return Verdict(
+        exercise,
+        unwritten=True,
+        diagnosis=f"{what} is not written yet. Put your code in place of the line "
+        "`raise NotImplementedError()`, and run that cell again.",
+    )

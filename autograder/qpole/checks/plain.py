@@ -1,0 +1,67 @@
+"""Values as plain data: what JSON can carry, and what a student can read."""
+
+import math
+from collections.abc import Sequence
+from numbers import Integral, Number
+from typing import Any
+
+import numpy as np
+
+MAX_ITEMS = 500
+MAX_DEPTH = 4
+# Wide enough for single precision and for any order of adding up.
+RELATIVE_TOLERANCE = 2e-6
+ABSOLUTE_TOLERANCE = 1e-5
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """Numbers and sequences of any type as Python's own; anything else as a description."""
+    if hasattr(value, "__array__") and not isinstance(value, type):
+        value = np.asarray(value)
+        if value.size > MAX_ITEMS:
+            return f"<array of shape {value.shape}>"
+        value = value.tolist()
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, Integral) and abs(int(value)) < 2**200:
+        return int(value)
+    if isinstance(value, Number) and not isinstance(value, Integral | complex):
+        return float(value)  # type: ignore[arg-type]
+    if isinstance(value, str):
+        return repr(value[:80])
+    if isinstance(value, Sequence) and depth < MAX_DEPTH and len(value) <= MAX_ITEMS:
+        return [plain(item, depth + 1) for item in value]
+    return f"<{type(value).__name__}>"
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
+
+
+def close(actual: Any, expected: Any, slack: float = ABSOLUTE_TOLERANCE) -> bool:
+    """Whether two plain values are the same, give or take rounding."""
+    if isinstance(expected, list):
+        return (
+            isinstance(actual, list)
+            and len(actual) == len(expected)
+            and all(close(a, e, slack) for a, e in zip(actual, expected))
+        )
+    if isinstance(expected, float) and is_number(actual):
+        both_nan = math.isnan(actual) and math.isnan(expected)
+        return both_nan or math.isclose(actual, expected, rel_tol=RELATIVE_TOLERANCE, abs_tol=slack)
+    return bool(actual == expected)
+
+
+def shown(value: Any) -> str:
+    """A plain value as a student would type it."""
+    if isinstance(value, list):
+        items = [shown(item) for item in value[:16]] + ["..."] * (len(value) > 16)
+        return f"[{', '.join(items)}]"
+    if isinstance(value, float):
+        return repr(float(f"{value:.7g}"))
+    return str(value)
+
+
+def shown_call(name: str, arguments: dict[str, Any]) -> str:
+    listed = ", ".join(f"{key}={shown(plain(value))}" for key, value in arguments.items())
+    return f"{name}({listed})"

@@ -1,0 +1,58 @@
+"""Slips of Python, which look the same in every exercise."""
+
+import re
+from typing import Any
+
+SLIPS = {
+    "no-return": "This gives back None. A function hands over its result only with `return`, on "
+    "every path through it; printing the result is not the same.",
+    "wrong-shape": "This gives back a different kind of thing from the one asked for. Compare the "
+    "two below: is it one number, a flat sequence of numbers, or something else?",
+    "wrong-signature": "The check could not call this the way the exercise describes. Keep the "
+    "parameters that the `def` line came with, in their order.",
+    "missing-self": "A `self` is missing. Every method takes `self` first, and whatever the object "
+    "should remember is stored and read as `self.something`.",
+    "changed-argument": "This changes something that it was only meant to read. The caller still "
+    "needs it as it was, so work on a copy or build something new.",
+    "ignores-rng": "The randomness here does not all come from the `rng` that was passed in, so a "
+    "run cannot be repeated. Do not use `np.random`, `random` or a generator of your own.",
+    "not-repeatable": "The same call gave two different results. Something is remembered between "
+    "calls or drawn at random, but the result should depend on the arguments alone.",
+    "ignored-argument": "An argument makes no difference to the result, though it should. Is a "
+    "fixed number or a notebook variable standing in its place?",
+    "borrowed": "This hands the work to the reference's own answer. Write the piece yourself.",
+    "endless": "This was still running at the time limit, so it was stopped. Look for a loop whose "
+    "condition never becomes false.",
+    "asks-for-input": "This waits for someone to type, with `input()`. Everything that it needs "
+    "arrives in its arguments.",
+    "exits": "This calls `exit()`, which ends the whole program. To leave a function, `return`.",
+    "out-of-memory": "This used more memory than is allowed. Look for a list or array that keeps "
+    "growing, or a size that is far larger than you meant.",
+    "crashed": "Python itself stopped while this was running, so there was no result to check.",
+    "too-much-output": "This wrote far more to files than is allowed, so it was stopped.",
+    "too-many-processes": "This started more threads or processes than is allowed.",
+}
+_BY_TYPE = {
+    "Borrowed": "borrowed",
+    "OutOfTime": "endless",
+    "AskedForInput": "asks-for-input",
+    "SystemExit": "exits",
+    "MemoryError": "out-of-memory",
+}
+_BAD_CALL = re.compile(r"takes .*(positional argument|no arguments)|missing \d+ required")
+
+
+def slip_of_error(error: dict[str, Any]) -> str | None:
+    if error["self"]:
+        return "missing-self"
+    if error["type"] == "TypeError" and not error["lines"] and _BAD_CALL.search(error["message"]):
+        return "wrong-signature"
+    return _BY_TYPE.get(error["type"])
+
+
+def error_rows(error: dict[str, Any]) -> list[tuple[str, str]]:
+    rows = []
+    if error["type"] not in _BY_TYPE and error["type"] != "Stopped":
+        rows.append(("Raised", f"{error['type']}: {error['message']}".removesuffix(": ")))
+    places = [f"line {line}, in {name}: {text[:200]}" for name, line, text in error["lines"]]
+    return rows + [("At", "\n".join(places))] * bool(places)

@@ -1,0 +1,67 @@
+"""What a check concludes, and how that reads."""
+
+import textwrap
+from dataclasses import dataclass, field
+
+WIDTH = 88
+
+
+@dataclass
+class Verdict:
+    exercise: str
+    passed: bool = False
+    unwritten: bool = False
+    mistake: str | None = None  # the id of the diagnosis
+    diagnosis: str = ""  # general words, which never hold an input
+    evidence: list[tuple[str, str]] = field(default_factory=list)  # label and text
+    picture: str = ""  # HTML made from numbers alone
+    replaced: list[str] = field(default_factory=list)  # wrong earlier pieces that were stood in for
+    credit: float = 0.0  # the share of the points earned
+    card: str = ""  # how partial credit came about
+
+    def without_inputs(self) -> "Verdict":
+        """What a student may see of a verdict that was reached on the grading inputs."""
+        if self.passed:
+            return self
+        said = "It passes the practice inputs, but not others under the same contract."
+        # An unwritten piece's words name a function, and the student's code chooses that name.
+        diagnosis = said if self.unwritten else f"{said} {self.diagnosis}".strip()
+        return Verdict(self.exercise, mistake=self.mistake, diagnosis=diagnosis)
+
+    def text(self) -> str:
+        name = self.exercise
+        if self.unwritten:
+            return textwrap.fill(self.diagnosis, WIDTH)
+        parts = [f"{name}: passed." if self.passed else f"{name} is not right yet."]
+        parts.append(textwrap.fill(self.diagnosis, WIDTH))
+        parts.append("\n".join(_row(label, text) for label, text in self.evidence))
+        parts.append(self.card)
+        if self.replaced:
+            earlier = " and ".join(self.replaced)
+            note = (
+                f"It relies on your {earlier}, which does not pass yet, so it was checked with the "
+                f"reference in that place. Go back to {earlier} before you run it for real."
+            )
+            parts.append(textwrap.fill(note, WIDTH))
+        return "\n\n".join(part for part in parts if part)
+
+
+def _row(label: str, text: str) -> str:
+    lines = [
+        piece
+        for line in text.splitlines()
+        for piece in textwrap.wrap(line, WIDTH - 12, subsequent_indent="    ")
+    ]
+    return f"  {label:<10}" + ("\n" + " " * 12).join(lines)
+
+
+class CheckFailed(AssertionError):
+    """A piece does not do what its exercise asks. `mistake` is the diagnosis's id, or None."""
+
+    def __init__(self, message: str, mistake: str | None = None) -> None:
+        super().__init__(message)
+        self.mistake = mistake
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback through our own frames.
+        return str(self).splitlines()

@@ -1,0 +1,18 @@
+"""Rich output in a notebook, and plain text anywhere else."""
+
+import sys
+from typing import Any
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def show_rich(forms: dict[str, Any], **options: Any) -> Any:
+    """Show the richest of `forms`, by MIME type, that the front end knows."""
+    if not in_notebook():
+        return print(forms["text/plain"])
+    from IPython.display import display
+
+    return display(forms, raw=True, **options)

@@ -1,0 +1,144 @@
+"""Lesson 09."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from qpole.checks.cases import Call, Case, Mismatch, Seen, draw
+from qpole.checks.exercise import Exercise, Mistake
+from qpole.exercises import discretize, exploration, q_update
+
+
+def _table_pairs(rng: np.random.Generator) -> list[Case]:
+    def case(size: float) -> Call:
+        before = draw(rng, 0, 1, 2, int(rng.integers(2, 12)), int(rng.integers(1, 5)))
+        moved = rng.choice([0, 0, 0, -1, 1], before.shape)
+        return Call(before=before, after=before + size * moved)
+
+    before = np.array([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0]])
+    afters = [before + [[0, 0], [1, -1], [0, -2], [0, 3]], before.copy(), before + 1]
+    small = [Call(before=before, after=after) for after in afters]
+    return [*small, *(case(0.25) for _ in range(16)), *(case(2.0**-40) for _ in range(4))]
+
+
+_ANY = "(before != after).any(axis=1)"
+changed_rows = Exercise(
+    "changed_rows",
+    _table_pairs,
+    hints=(
+        "What does `!=` give when both sides are arrays of the same shape?",
+        "An array of True and False, one per cell. A row has changed if any of its cells has, "
+        "and `any` can work along one axis.",
+        "Compare the tables, reduce each row to one truth value, and count the true ones.",
+    ),
+    mistakes=[
+        Mistake(
+            "counts-cells",
+            "This counts cells. A row in which two cells changed is still one row.",
+            {".any(axis=1)": ""},
+        ),
+        Mistake(
+            "counts-columns",
+            "This counts columns. To get one answer per row, reduce across the actions.",
+            {"axis=1": "axis=0"},
+        ),
+        Mistake(
+            "needs-every-cell",
+            "A row counts here only if all of its cells changed. One is enough.",
+            {".any(": ".all("},
+        ),
+        Mistake(
+            "changes-cancel",
+            "A rise in one cell and a fall in another cancel out here. Compare cell by cell.",
+            {_ANY: "((after - before).sum(axis=1) != 0)"},
+            {_ANY: "(after.sum(axis=1) != before.sum(axis=1))"},
+        ),
+        Mistake(
+            "small-changes-missed",
+            "Very small changes are missed. Any difference at all shows that training was there.",
+            {"(before != after)": "(~np.isclose(before, after))"},
+        ),
+    ],
+)
+
+
+class _Diagnosis(Case):
+    LOOK_AT = {
+        "A": "how often it leaves the best action",
+        "B": "how many rows it has changed",
+        "C": "the range of its values",
+        "D": "the gap between the two actions in a row",
+    }
+
+    def describe(self, name: str) -> str:
+        return name
+
+    def observe(self, piece: Any, seen: Seen) -> None:
+        if piece is None:
+            raise NotImplementedError
+        named = piece.items() if isinstance(piece, Mapping) else ()
+        seen["faults"] = {_letters(patient).upper(): _letters(fault) for patient, fault in named}
+
+    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        if seen["faults"].keys() != right["faults"].keys():
+            wanted = f"a dictionary with the keys {', '.join(right['faults'])}"
+            return Mismatch(wanted, "something else", "wrong-shape")
+        for patient, fault in right["faults"].items():
+            if seen["faults"][patient] != fault:
+                return Mismatch(
+                    f"the suspect, spelled as in the list, that explains {self.LOOK_AT[patient]}",
+                    "one that does not",
+                    where=f"patient {patient}",
+                )
+        return None
+
+
+def _letters(text: Any) -> str:
+    return "".join(filter(str.isalpha, str(text)[:100].lower()))
+
+
+my_diagnosis = Exercise(
+    "my_diagnosis",
+    lambda rng: [_Diagnosis()],
+    origin="qpole.reference.debugging.my_diagnosis",
+    hints=(
+        "For each patient, which one number is furthest from the healthy agent's?",
+        "Each sign watches one part. Rows changed watches the state index, the values and the "
+        "gap watch the update, and the share of non-greedy actions watches exploration.",
+        "For each suspect, work out the extreme that it allows: how many rows can summed digits "
+        "reach? How often does a fixed epsilon of 0.5 leave the best action? Match those numbers.",
+    ),
+)
+
+mended_update = replace(
+    q_update.update_q_table,
+    id="mended_update",
+    hints=(
+        "A reward arrives only on the last step. By what route should it reach the step before?",
+        "Through the value of the state that the step led to. Which arguments does the broken "
+        "code never use?",
+        "Copy the body, and make it look ahead in the next state's row.",
+    ),
+)
+mended_choice = replace(
+    exploration.decide_action,
+    id="mended_choice",
+    hints=(
+        "What does the broken code do when epsilon is almost 0?",
+        "Late in training epsilon is tiny, so whatever happens with probability epsilon almost "
+        "never happens. That should be the random action.",
+        "Copy the body, and swap the two outcomes of the draw.",
+    ),
+)
+mended_index = replace(
+    discretize.state_index,
+    id="mended_index",
+    hints=(
+        "Work out the broken code's weights for sizes (6, 6, 6, 6), then for (8, 8, 4, 2).",
+        "A digit's weight should be the product of the sizes before it. That is a power only "
+        "when they are all equal.",
+        "Keep a running weight, and multiply it by each size after you have used it.",
+    ),
+)

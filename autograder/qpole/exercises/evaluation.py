@@ -1,0 +1,220 @@
+"""Lesson 07."""
+
+from typing import Any
+
+import numpy as np
+
+from qpole import reference
+from qpole.checks.cases import Call, Case, Seen, draw, ramp, with_variations
+from qpole.checks.exercise import Evidence, Exercise, Mistake
+from qpole.checks.plain import plain
+from qpole.checks.scripted import STEP, Episode, Loop, ScriptedEnv
+from qpole.recipe import Recipe
+
+
+def _average_cases(rng: np.random.Generator) -> list[Call]:
+    def case(decimals: int | None) -> Call:
+        values = draw(rng, -20, 200, decimals and 0, int(rng.integers(6, 14))).tolist()
+        return Call(values=values, window=int(rng.integers(2, 7)))
+
+    fixed = [([10, 20, 60, 30], 2), ([1, 2, 7], 3), ([4, 9], 1), ([9, 1, 1, 1, 5, 2], 3)]
+    small = [Call(values=values, window=window) for values, window in fixed]
+    long = Call(values=rng.integers(8, 201, 60).tolist(), window=25)
+    return [*small, *with_variations(ramp(case, 16), "window"), long]
+
+
+_STARTS, _WINDOW = "range(len(values) - window + 1)", "values[start : start + window]"
+moving_average = Exercise(
+    "moving_average",
+    _average_cases,
+    hints=(
+        "With 5 values and a window of 3, at which positions can a full window start?",
+        "At 0, 1 and 2. In general the last start is the length minus the window, and `range` "
+        "stops one short of the number you give it.",
+        "For each such start, slice out `window` values, take their mean, and collect the means.",
+    ),
+    mistakes=[
+        Mistake(
+            "last-window-lost",
+            "The last full window is missing. Check where the loop stops.",
+            {"window + 1)": "window)"},
+        ),
+        Mistake(
+            "unfilled-windows",
+            "This includes windows that hang over an end of the data. Use only full ones, so the "
+            "result is shorter than the input.",
+            {_STARTS: "range(len(values))"},
+            {_STARTS: "range(len(values))", f"sum({_WINDOW}) / window": f"np.mean({_WINDOW})"},
+            "return [np.mean(values[max(0, i + 1 - window) : i + 1]) for i in range(len(values))]",
+            "return np.convolve(values, np.ones(window) / window)",
+            "return np.convolve(values, np.ones(window) / window, 'same')",
+            "return np.convolve(values, np.ones(window) / window)[: len(values)]",
+        ),
+        Mistake(
+            "sum-for-mean",
+            "These are the windows' sums. A mean divides by how many values there are.",
+            {" / window for": " for"},
+        ),
+        Mistake(
+            "blocks",
+            "The window jumps by its whole width. It should slide along one value at a time.",
+            {"window + 1)": "window + 1, window)"},
+            "return [np.mean(values[i : i + window]) for i in range(0, len(values), window)]",
+        ),
+    ],
+)
+
+
+class _Exam(Loop):
+    """A real Brain that explores whenever it is asked to decide, on a scripted task."""
+
+    RECIPE = Recipe(
+        num_bins=(16, 1, 2, 1), ranges=((0.5 / 4096, 16.5 / 4096), (0, 1), (-1, 1), (0, 1)), epsilon_start=1
+    )
+
+    def __init__(self, episodes: list[Episode], seeds: list[int], rng: np.random.Generator) -> None:
+        super().__init__(episodes, 0, rng)
+        self.seeds = seeds
+
+    def describe(self, name: str) -> str:
+        script = "; ".join(map(str, self.episodes))
+        return f"{name}(brain, env, seeds={self.seeds})\nThe episodes are scripted: {script}."
+
+    def play(self, piece: Any, env: ScriptedEnv) -> dict[str, Any]:
+        rng = np.random.default_rng(self.salt)
+        brain = reference.Brain(self.RECIPE, 2, rng)
+        brain.q_table -= 0.7
+        before = brain.q_table.copy()
+        mean = plain(piece(brain, env, list(self.seeds)))
+        if not np.array_equal(before, brain.q_table):
+            env.record("brain.update_q_table")
+        return {"value": mean}
+
+
+def _exam_cases(rng: np.random.Generator) -> list[Case]:
+    def drawn(count: int) -> Case:
+        falls = rng.random(count) < 0.6
+        episodes = [Episode(int(rng.integers(2, 12)), bool(f), not f) for f in falls]
+        return _Exam(episodes, rng.choice(999, count, replace=False).tolist(), rng)
+
+    first = [Episode(3, True, False), Episode(4, False, True), Episode(10, True, False)]
+    long = _Exam([Episode(503, False, True)], [4], rng)
+    return [_Exam(first, [5, 0, 9], rng), drawn(1), drawn(4), drawn(6), drawn(7), long]
+
+
+def _wanders(evidence: Evidence) -> bool:
+    """Right calls in the right order and a right result, but some actions are not the best."""
+
+    def actions(seen: Seen) -> list[Any]:
+        return [args["action"] for name, args in seen["events"] if name == STEP]
+
+    def rest(case: Any, seen: Seen) -> list[Any]:
+        return [name if name == STEP else [name, args] for name, args in case.calls(seen)]
+
+    pairs = [(case, seen, case.expect(reference.evaluate)) for case, seen in evidence]
+    if any(rest(case, seen) != rest(case, right) for case, seen, right in pairs):
+        return False
+    # The long episode stays in the same two rows, so only chance can vary the action there.
+    theirs = actions(max(evidence, key=lambda pair: len(pair[1]["events"]))[1])
+    return len(set(theirs[20::2])) > 1 and len(set(theirs[21::2])) > 1
+
+
+_GREEDY = "int(brain.q_table[brain.digitize_state(observation)].argmax())"
+_MEAN = "sum(lengths) / len(lengths)"
+evaluate = Exercise(
+    "evaluate",
+    _exam_cases,
+    hints=(
+        "`brain.decide_action` may explore. How can you get the best action without it?",
+        "Look it up yourself: `brain.digitize_state` gives the row, and the argmax of that row of "
+        "`brain.q_table` is the action. That is a policy, and `run_episode` plays a policy.",
+        "Define a small function inside `evaluate` that maps an observation to its best action. "
+        "Call `run_episode` with it once per seed, and return the mean of the results.",
+    ),
+    mistakes=[
+        Mistake(
+            "still-explores",
+            "Some actions are random. A test should be greedy: take the best action in the table, "
+            "and do not ask `decide_action`, which explores.",
+            {_GREEDY: "brain.decide_action(observation, 0)"},
+            sign=_wanders,
+        ),
+        Mistake(
+            "still-learns",
+            "The table changes during the test, so the result is not about the agent that you "
+            "were handed.",
+            {"    return sum(": "    brain.update_q_table(np.zeros(4), 0, -1, np.zeros(4), True)\n    return sum("},
+            sign=lambda evidence: all(
+                ["brain.update_q_table", {}] in seen["events"] for _, seen in evidence
+            ),
+        ),
+        Mistake(
+            "one-short",
+            "Each episode is counted one step short. The step that ends it was taken too.",
+            {_MEAN: f"{_MEAN} - 1"},
+        ),
+        Mistake(
+            "not-the-mean",
+            "The episodes are played rightly, but the result is not their mean length.",
+            *({_MEAN: other} for other in ("sum(lengths)", "np.median(lengths)", "lengths[-1]", "max(lengths)")),
+        ),
+        Mistake(
+            "seeds-unused",
+            "The episodes do not each get their own seed from `seeds`.",
+            {"greedy, seed)": "greedy, None)"},
+            {"greedy, seed)": "greedy, seeds[0])"},
+            {"in seeds]": "in range(len(seeds))]"},
+        ),
+    ],
+)
+
+
+def _interval_cases(rng: np.random.Generator) -> list[Call]:
+    def case(n: int) -> Call:
+        return Call(values=(rng.permutation(n) * 3 + rng.integers(0, 3, n) + 90).tolist())
+
+    first = Call(values=[50, 10, 120, 30, 80, 20, 110, 40, 70, 100, 60, 90])
+    repeats = Call(values=[14, 13, 13, 20, 13, 12, 13, 15, 13, 14, 11, 17, 14, 14, 13, 19])
+    sizes = [8, 9, 10, 11, 15, 16, 25, 36, 49, 100, 225, *rng.integers(12, 120, 10).tolist(), 400]
+    return [first, repeats, *map(case, sizes)]
+
+
+_ENDS = "ordered[k - 1], ordered[n - k]"
+median_interval = Exercise(
+    "median_interval",
+    _interval_cases,
+    hints=(
+        "In a sorted list of n values, at which index is the 1st smallest? And the 1st largest?",
+        "At 0 and at n - 1. The lesson's k counts from 1 and indices count from 0, so take care "
+        "at both ends.",
+        "Make a sorted copy, compute k from its length and round it down, then return the k-th "
+        "value from the bottom and the k-th from the top.",
+    ),
+    mistakes=[
+        Mistake(
+            "unsorted",
+            "This counts in from the ends of the values as they came. Sort them first.",
+            {"sorted(values)": "values"},
+        ),
+        Mistake(
+            "index-off-by-one",
+            "An end is one place out. The k-th smallest value has k - 1 values before it, and the "
+            "k-th largest has k - 1 after it. And k itself is rounded down.",
+            {_ENDS: "ordered[k], ordered[n - k]"},
+            {_ENDS: "ordered[k], ordered[n - k - 1]"},
+            {_ENDS: "ordered[k - 1], ordered[n - k - 1]"},
+        ),
+        Mistake(
+            "rounded-to-nearest",
+            "k is not rounded down, so the interval is sometimes narrower than 95% allows.",
+            {"math.floor": "round"},
+        ),
+        Mistake(
+            "spread-of-runs",
+            "This range holds most of the single runs. The exercise asks where their median "
+            "lies, which is known far more closely.",
+            "return tuple(np.percentile(values, [2.5, 97.5]))",
+            "return tuple(np.percentile(values, [5, 95]))",
+        ),
+    ],
+)

@@ -1,0 +1,139 @@
+"""Train one agent per seed, on all cores."""
+
+
+import sys
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from qpole.machine import usable_cores
+from qpole.recipe import MAX_COUNT, SCHEDULES, Recipe
+from qpole.reference import bins
+from qpole.reference.options import require_cartpole
+
+# Every agent sits the same greedy test: one episode from each of these seeds.
+TEST_SEEDS = range(1_000_000_000, 1_000_000_100)
+QUIET_SECONDS = 2.0
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """How each seed's training went, in the order of `seeds`."""
+
+    seeds: list[int]
+    lengths: list[list[int]]  # the steps in each episode
+    solved: np.ndarray  # whether the streak reached its goal
+    greedy_means: np.ndarray | None  # the mean length of the test episodes, if asked for
+
+    @property
+    def episodes(self) -> np.ndarray:
+        """The number of episodes that each seed trained for."""
+        return np.array([len(lengths) for lengths in self.lengths])
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.seeds)} seeds, {self.solved.sum()} solved>"
+
+
+def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = None) -> Sweep:
+    """Train an agent for each seed, exactly as `Environment(recipe, seed).run()` would.
+
+    With `evaluate_steps`, each agent then plays 100 greedy episodes of at most that many steps.
+    """
+    if not isinstance(recipe, Recipe):
+        raise TypeError(f"sweep needs a Recipe, not {type(recipe).__name__}")
+    require_cartpole(recipe)
+    seeds = _checked_seeds(seeds)
+    if evaluate_steps is not None and not _whole(evaluate_steps, 1, MAX_COUNT):
+        raise ValueError(f"evaluate_steps must be from 1 to {MAX_COUNT:,}, not {evaluate_steps!r}")
+
+    from qpole.experiments.kernel import train  # Numba is slow to import
+
+    tests = _test_starts() if evaluate_steps else np.empty((0, 4))
+    stop = np.zeros(1, dtype=bool)
+    shared = (_settings(recipe, evaluate_steps or 0), _edges(recipe), tests, stop)
+    lengths: list[list[int]] = [[] for _ in seeds]
+    solved, means = np.zeros(len(seeds), dtype=bool), np.zeros(len(seeds))
+    waiting = iter(list(enumerate(seeds)))
+
+    def work() -> None:
+        buffer = np.empty(recipe.max_episodes, dtype=np.int64)
+        agent_rng, env_rng = np.random.default_rng(), np.random.default_rng()
+        for i, seed in waiting:
+            if stop[0]:
+                return
+            # Numba takes far longer to adopt a new generator than to see an old one again.
+            agent_rng.bit_generator.state = env_rng.bit_generator.state = _seeded(seed)
+            episodes, solved[i], means[i] = train(*shared, buffer, agent_rng, env_rng)
+            lengths[i] = buffer[:episodes].tolist()
+
+    cores = usable_cores()
+    with ThreadPoolExecutor(cores) as pool:
+        try:
+            workers = [pool.submit(work) for _ in range(cores)]
+            if wait(workers, QUIET_SECONDS).not_done:
+                _show_progress(workers, lengths)
+            for worker in workers:
+                worker.result()
+        finally:
+            stop[0] = True
+    return Sweep(seeds, lengths, solved, means if evaluate_steps else None)
+
+
+def _show_progress(workers: list[Future[None]], lengths: list[list[int]]) -> None:
+    from tqdm import tqdm
+
+    # Not on stderr, where nbgrader would take it for a failed test.
+    with tqdm(total=len(lengths), unit="seed", file=sys.stdout, leave=False) as bar:
+        while wait(workers, 0.25).not_done:
+            bar.update(sum(map(bool, lengths)) - bar.n)
+
+
+def _whole(value: object, low: int, high: float) -> bool:
+    return isinstance(value, Integral) and low <= int(value) <= high
+
+
+def _checked_seeds(seeds: Iterable[int]) -> list[int]:
+    if not isinstance(seeds, Iterable):
+        raise TypeError(f"seeds must be a collection, such as range(100), not {seeds!r}")
+    listed = list(islice(seeds, MAX_COUNT + 1))
+    if len(listed) > MAX_COUNT:
+        raise ValueError(f"seeds: the limit is {MAX_COUNT:,} in one sweep")
+    for seed in listed:
+        if not _whole(seed, 0, np.inf):
+            raise ValueError(f"seeds must be whole numbers, 0 or more, not {seed!r}")
+    return [int(seed) for seed in listed]
+
+
+def _seeded(seed: int) -> Any:
+    return np.random.PCG64(seed).state
+
+
+def _settings(recipe: Recipe, evaluate_steps: int) -> np.ndarray:
+    """The recipe as a NumPy record, which compiled code reads by the same field names."""
+    fields = asdict(recipe) | {
+        "epsilon_schedule": SCHEDULES.index(recipe.epsilon_schedule),
+        "evaluate_steps": evaluate_steps,
+    }
+    arrays = {name: np.asarray(value) for name, value in fields.items()}
+    layout = np.dtype([(name, a.dtype, a.shape) for name, a in arrays.items()], align=True)
+    return np.array([tuple(arrays.values())], dtype=layout)
+
+
+def _edges(recipe: Recipe) -> np.ndarray:
+    edges = np.full((4, max(recipe.num_bins)), np.inf)
+    for row, (low, high), num in zip(edges, recipe.ranges, recipe.num_bins):
+        row[: num - 1] = bins(low, high, num)
+    return edges
+
+
+@cache
+def _test_starts() -> np.ndarray:
+    from qpole.experiments.kernel import reset
+
+    return np.array([reset(np.random.default_rng(seed)) for seed in TEST_SEEDS])

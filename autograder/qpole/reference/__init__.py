@@ -1,0 +1,15 @@
+"""The answers. Each lesson's answer cells are generated from these modules."""
+
+from qpole.reference.agent import *
+from qpole.reference.cartpole import *
+from qpole.reference.debugging import *
+from qpole.reference.discretize import *
+from qpole.reference.environment import *
+from qpole.reference.evaluation import *
+from qpole.reference.exploration import *
+from qpole.reference.options import *
+from qpole.reference.q_update import *
+from qpole.reference.variants import *
+from qpole.recipes import BEST
+
+my_recipe = BEST

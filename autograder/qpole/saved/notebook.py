@@ -1,0 +1,78 @@
+"""Reading a notebook file, however it has been treated."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from qpole.errors import Refusal
+
+MAX_BYTES = 50 * 2**20
+MAX_CELLS = 5000
+MAX_CODE = 1_000_000  # characters, in all
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    kind: str
+    source: str
+    id: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def nbgrader(self) -> dict[str, Any]:
+        return _mapping(self.metadata.get("nbgrader"))
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.nbgrader.get("grade_id", ""))
+
+
+@dataclass(frozen=True)
+class Notebook:
+    cells: list[Cell]
+    metadata: dict[str, Any]
+
+    @property
+    def lesson(self) -> str:
+        return str(_mapping(self.metadata.get("qpole")).get("lesson", ""))
+
+
+def read_notebook(path: Path) -> Notebook:
+    """Unlike nbformat, this asks only for cells with text in them, and ignores the outputs."""
+    if path.stat().st_size > MAX_BYTES:
+        raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB")
+    content = path.read_bytes()
+    if not content.strip():
+        raise Refusal(f"{path.name} is empty")
+    try:
+        data = _mapping(json.loads(content))
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{path.name} is cut off, or is not a notebook ({error})") from None
+    listed = data.get("cells")
+    if not isinstance(listed, list):
+        raise Refusal(f"{path.name} is not a notebook: it has no list of cells")
+    if len(listed) > MAX_CELLS:
+        raise Refusal(f"{path.name} has more than the limit of {MAX_CELLS:,} cells")
+    cells = [_cell(_mapping(cell)) for cell in listed]
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
+        raise Refusal(f"{path.name} has more than the limit of {MAX_CODE:,} characters of code")
+    return Notebook(cells, _mapping(data.get("metadata")))
+
+
+def _cell(data: dict[str, Any]) -> Cell:
+    source = data.get("source") or ""
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+    return Cell(
+        str(data.get("cell_type")),
+        text,
+        str(data.get("id", "")),
+        _mapping(data.get("metadata")),
+        _mapping(data.get("attachments")),
+    )
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
