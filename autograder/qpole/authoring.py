@@ -14,7 +14,7 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS, find, find_mistake
+from qpole.exercises import LESSONS, find, find_mistake, lesson_named
 from qpole.lessons import DEMONSTRATION, EXPLANATION, HOME, lesson_file, solution_file
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -167,9 +167,8 @@ def build(lessons: Sequence[str]) -> Iterator[str]:
     """Write the student's and the solved notebook of each lesson, and name each when it is done."""
     if not (HOME / "pyproject.toml").exists():
         raise Refusal("Lessons are built in a checkout of qpole, installed with `pip install -e`.")
-    for lesson in lessons:
+    for lesson in [lesson_named(name) for name in lessons] or LESSONS:
         solved = solved_notebook(lesson)
-        finished = {lesson_file(lesson): student_notebook(solved), solution_file(lesson): executed(solved)}
-        for path, notebook in finished.items():
-            path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+        for path, make in ((lesson_file(lesson), student_notebook), (solution_file(lesson), executed)):
+            path.write_text(nbformat.writes(make(solved)) + "\n", encoding="utf-8", newline="\n")
         yield lesson

@@ -10,8 +10,6 @@ from pathlib import Path
 from qpole.exercises import LESSONS
 from qpole.lessons import lesson_file, solution_file
 
-DEFAULT_FOLDER = Path("qpole-work")
-
 
 def add_lessons(folder: Path, solutions: bool) -> list[Path]:
     """Copy in the notebooks that are missing, and return them. Nothing is ever overwritten."""

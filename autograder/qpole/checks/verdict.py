@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 WIDTH = 88
+UNSEEN_INPUTS = "It passes the practice inputs, but not others under the same contract. "
 
 
 @dataclass
@@ -23,9 +24,8 @@ class Verdict:
         """What a student may see of a verdict that was reached on the grading inputs."""
         if self.passed:
             return self
-        said = "It passes the practice inputs, but not others under the same contract."
         # An unwritten piece's words name a function, and the student's code chooses that name.
-        diagnosis = said if self.unwritten else f"{said} {self.diagnosis}".strip()
+        diagnosis = UNSEEN_INPUTS + ("" if self.unwritten else self.diagnosis)
         return Verdict(self.exercise, mistake=self.mistake, diagnosis=diagnosis)
 
     def text(self) -> str:

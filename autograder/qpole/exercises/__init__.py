@@ -1,8 +1,7 @@
 """The exercises, one module a lesson: their cases, known mistakes and hints."""
 
-from difflib import get_close_matches
-
 from qpole.checks.exercise import Exercise, Mistake
+from qpole.errors import Refusal, suggestion
 from qpole.exercises import (
     agent,
     capstone,
@@ -40,8 +39,8 @@ def find(exercise_id: str) -> Exercise:
     if not isinstance(exercise_id, str):
         raise TypeError('Name the exercise first, in quotes, as in check("bins", bins).')
     if exercise_id not in EXERCISES:
-        guesses = get_close_matches(exercise_id, EXERCISES, 1) or list(EXERCISES)
-        raise ValueError(f"There is no exercise {exercise_id!r}. Try: {', '.join(guesses)}.")
+        hint = suggestion(exercise_id, list(EXERCISES))
+        raise Refusal(f"There is no exercise {exercise_id!r}. {hint}")
     return EXERCISES[exercise_id]
 
 
@@ -53,6 +52,15 @@ def find_mistake(mistake_id: str) -> tuple[Exercise, Mistake]:
 def earlier_than(exercise: Exercise) -> list[Exercise]:
     everything = list(EXERCISES.values())
     return everything[: everything.index(exercise)]
+
+
+def lesson_named(text: object) -> str:
+    """A lesson by its name, in any letter case, or by its number."""
+    name = str(text).strip().lower().removesuffix(".ipynb")
+    for lesson in LESSONS:
+        if name == lesson or name.zfill(2) == lesson[:2]:
+            return lesson
+    raise Refusal(f"There is no lesson {text!r}. {suggestion(name, list(LESSONS))}")
 
 
 def lesson_of(exercise_id: str) -> str:

@@ -113,7 +113,7 @@ class Confinement:
             (resource.RLIMIT_CORE, 0),
         ):
             hard = resource.getrlimit(limit)[1]
-            allowed = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            allowed = int(most if hard == resource.RLIM_INFINITY else min(most, hard))
             resource.setrlimit(limit, (allowed, allowed))
         _succeeds(self.seccomp.seccomp_load(self.filter))
 

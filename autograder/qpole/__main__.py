@@ -1,0 +1,5 @@
+import sys
+
+from qpole.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The instructor's side: an nbgrader course, from the LMS's zip to its grade sheet."""

@@ -1,0 +1,83 @@
+"""The notebook that formgrader shows: the course's own, with a student's work and marks in it."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from qpole.checks.verdict import Verdict
+from qpole.saved.notebook import Cell
+from qpole.saved.work import Work
+
+# Formgrader renders Markdown with the instructor's rights, HTML and links included.
+_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:[\w.%-]+\)))|\\(?=href|require)")
+_PICTURES = ("image/png", "image/jpeg", "image/gif")
+_BASE64 = re.compile(r"[\w+/=\s]*")
+
+
+def as_text(markdown: str) -> str:
+    """A space after each character that would open a tag or a link keeps it as text."""
+    return _ACTIVE.sub(lambda opening: opening[0] + " ", markdown)
+
+
+def joined_notebook(work: Work, verdicts: dict[str, Verdict]) -> dict[str, Any]:
+    used = {cell for cells in work.answers.values() for cell in cells}
+    extras: dict[Cell | None, list[Cell]] = defaultdict(list)
+    anchor = None
+    for cell in work.cells:
+        origin = work.origin.get(cell)
+        anchor = origin or anchor
+        if cell not in used and cell.source.strip() and not (origin and origin.source == cell.source):
+            extras[anchor].append(cell)
+
+    cells = [_students_own(cell) for cell in extras[None]]
+    for ours in work.template.cells:
+        cell = _cell(ours.kind, ours.source, ours.metadata, ours.attachments) | {"id": ours.id}
+        if work.answers.get(ours):
+            pictures = {k: v for c in work.answers[ours] for k, v in c.attachments.items()}
+            theirs = Cell(ours.kind, work.answer_text(ours), attachments=pictures)
+            cell |= _students_own(theirs) | {"metadata": ours.metadata}
+        elif ours.grade_id in verdicts:
+            cell["outputs"] = _outputs(verdicts[ours.grade_id], ours.nbgrader["points"])
+        cells += [cell, *map(_students_own, extras[ours])]
+    for number, cell in enumerate(cells):
+        cell["id"] = cell.get("id") or f"added-{number}"
+    metadata = work.template.notebook.metadata
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _cell(kind: str, source: str, metadata: Any, attachments: dict[str, Any]) -> dict[str, Any]:
+    cell = {"cell_type": kind, "source": source, "metadata": metadata}
+    if kind == "code":
+        return cell | {"outputs": [], "execution_count": None}
+    return cell | ({"attachments": attachments} if attachments else {})
+
+
+def _students_own(cell: Cell) -> dict[str, Any]:
+    if cell.kind == "code":
+        return _cell("code", cell.source, {}, {})
+    pictures = {
+        name: {kind: data}
+        for name, forms in cell.attachments.items()
+        for kind, data in (forms.items() if isinstance(forms, dict) else ())
+        if kind in _PICTURES and isinstance(data, str) and _BASE64.fullmatch(data)
+    }
+    # nbconvert fails on a reference to an attachment that is not there.
+    text = re.sub(
+        r"\]\(attachment:([^)]*)\)",
+        lambda link: link[0] if link[1] in pictures else f"] ({link[1]})",
+        as_text(cell.source),
+    )
+    return _cell("markdown", text, {}, pictures)
+
+
+def _outputs(verdict: Verdict, points: float) -> list[dict[str, Any]]:
+    """Outputs from which nbgrader itself would work out the same points."""
+    text = verdict.text()
+    if not verdict.passed:
+        error = {"ename": "CheckFailed", "evalue": verdict.diagnosis}
+        return [error | {"output_type": "error", "traceback": text.splitlines()}]
+    outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
+    if verdict.credit < 1:
+        result = {"data": {"text/plain": f"{verdict.credit * points:g}"}, "metadata": {}}
+        outputs.append(result | {"output_type": "execute_result", "execution_count": None})
+    return outputs

@@ -1,0 +1,238 @@
+"""The command line. It parses and calls; each command imports only what it needs."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from qpole.errors import Refusal
+
+Arguments = argparse.Namespace
+WORK_FOLDER = Path("qpole-work")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and arguments.run is not _lab:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.rest = rest
+    # jsonschema can do without this module, which takes over a second to import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
+    try:
+        return arguments.run(arguments) or 0
+    except (Refusal, OSError) as error:
+        print(f"qpole: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nqpole: interrupted. What was finished has been kept.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="qpole", description="A course in tabular Q-learning.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(group: Any, run: Callable[[Arguments], int | None]) -> Callable[..., Any]:
+        sub = group.add_parser(run.__name__[1:], help=run.__doc__, description=run.__doc__)
+        sub.set_defaults(run=run)
+        return sub.add_argument
+
+    add = command(commands, _lab)
+    add("folder", metavar="DIR", nargs="?", type=Path, help=f"default: {WORK_FOLDER}")
+    add("--solutions", action="store_true", help="add the solved notebooks, in DIR/solved")
+    add = command(commands, _progress)
+    add("folder", metavar="DIR", nargs="?", type=Path, help=f"default: here, or {WORK_FOLDER}")
+    add = command(commands, _explain)
+    add("exercise")
+    add = command(commands, _train)
+    add("--seed", type=_whole(0), default=0, metavar="N")
+    add("--book", action="store_true", help="use the book's recipe, uncorrected")
+    add("--video", type=Path, default=Path("cartpole.mp4"), metavar="FILE", help=".mp4 or .gif")
+    add("--plot", type=Path, metavar="FILE", help="default: beside the video, as .png")
+    add = command(commands, _build)
+    add("lessons", nargs="*", metavar="LESSON", help="default: all")
+
+    about = "Run a class. Except for init and demo, these work in the course's folder."
+    course = commands.add_parser("course", help=about, description=about)
+    steps = course.add_subparsers(required=True, metavar="STEP")
+    one = {"nargs": "?", "metavar": "ASSIGNMENT", "help": "a lesson's name or number; default: all"}
+    unconfined = {"action": "store_true", "help": "run students' code with access to your files"}
+    add = command(steps, _init)
+    add("folder", metavar="DIR", type=Path)
+    add("--lessons", nargs="+", default=(), metavar="LESSON", help="names or numbers; default: all")
+    add = command(steps, _roster)
+    add("file", metavar="FILE", type=Path)
+    add = command(steps, _collect)
+    add("lesson", metavar="ASSIGNMENT")
+    add("path", metavar="PATH", type=Path)
+    add("--sheet", type=Path, metavar="FILE", help="Moodle's worksheet, for times and addresses")
+    add = command(steps, _grade)
+    add("lesson", **one)
+    add("--student", metavar="ID", help="only this student")
+    add("--force", action="store_true", help="grade unchanged submissions again")
+    add("--unconfined", **unconfined)
+    add = command(steps, _feedback)
+    add("lesson", **one)
+    add = command(steps, _report)
+    add("lesson", **one)
+    add("-o", "--output", type=Path, default=Path("report.html"), metavar="FILE")
+    add = command(steps, _export)
+    add("lesson", **one)
+    add("--into", type=Path, metavar="SHEET", help="the sheet downloaded from Canvas or Moodle")
+    add("--column", metavar="NAME", help="the sheet's column to fill in")
+    add("-o", "--output", type=Path, metavar="FILE", help="default: grades.csv, or upload.csv")
+    add = command(steps, _demo)
+    add("folder", metavar="DIR", type=Path)
+    add("--students", type=_whole(1), default=24, metavar="N")
+    add("--unconfined", **unconfined)
+    return parser
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"needs a whole number, {least} or more")
+        return int(text)
+
+    return number
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, flush=True)
+
+
+def _work_folder(given: Path | None) -> Path:
+    return given or (Path() if any(Path().glob("[01][0-9]_*.ipynb")) else WORK_FOLDER)
+
+
+def _lab(arguments: Arguments) -> int:
+    """Copy the lessons to a folder, never over your work, and open JupyterLab there.
+    Other options, written as --name=value, go to JupyterLab."""
+    from qpole.workspace import add_lessons, open_lab
+
+    folder = _work_folder(arguments.folder)
+    added = add_lessons(folder, arguments.solutions)
+    _say([f"Your lessons are in {folder.resolve()} ({len(added)} notebooks added)."])
+    return open_lab(folder, arguments.rest)
+
+
+def _progress(arguments: Arguments) -> None:
+    """Check the saved notebooks, and say what passes and what is next."""
+    from qpole.progress import progress_lines
+
+    _say(progress_lines(_work_folder(arguments.folder)))
+
+
+def _explain(arguments: Arguments) -> None:
+    """Show one exercise's answer, and why it works."""
+    from qpole.tutor import explain
+
+    explain(arguments.exercise)
+
+
+def _train(arguments: Arguments) -> int:
+    """Train the reference agent, plot its learning curve, and film it."""
+    from qpole.recipe import Recipe
+    from qpole.train import train
+
+    recipe = Recipe.book() if arguments.book else Recipe()
+    plot = arguments.plot or arguments.video.with_suffix(".png")
+    return 0 if train(recipe, arguments.seed, arguments.video, plot) else 1
+
+
+def _build(arguments: Arguments) -> None:
+    """For lesson authors: generate the notebooks from the scripts in solutions/."""
+    from qpole.authoring import build
+
+    _say(f"Built {lesson}" for lesson in build(arguments.lessons))
+
+
+def _here() -> Any:
+    from qpole.classroom.setup import open_course
+
+    return open_course(Path())
+
+
+def _init(arguments: Arguments) -> None:
+    """Make an nbgrader course, with an assignment per lesson. Safe to run again."""
+    from qpole.classroom.setup import init
+
+    lessons = init(arguments.folder, arguments.lessons)
+    print(f"{arguments.folder} is ready, with {len(lessons)} assignments. Hand out what is in")
+    print("its release/ folder. Due dates, points and extensions go in its qpole.toml.")
+
+
+def _roster(arguments: Arguments) -> None:
+    """Load the class list from a CSV file."""
+    from qpole.classroom.roster import load_roster
+
+    with _here() as course:
+        print(load_roster(course, arguments.file))
+
+
+def _collect(arguments: Arguments) -> int:
+    """Take in a Canvas zip, a Moodle zip or a folder."""
+    from qpole.classroom.collect import collect
+
+    with _here() as course:
+        [lesson] = course.lessons(arguments.lesson)
+        account = collect(course, lesson, arguments.path, arguments.sheet)
+    print(f"{account}\nWhat became of each file is in collected.log.")
+    return int(bool(account.refused or not account.students))
+
+
+def _grade(arguments: Arguments) -> None:
+    """Grade what is in submitted/ into nbgrader's gradebook."""
+    from qpole.classroom.grading import grade
+
+    with _here() as course:
+        lessons, only = course.lessons(arguments.lesson), arguments.student
+        if only and not any(only in course.submitters(lesson) for lesson in lessons):
+            raise Refusal(f"Nothing has been submitted by a student with the ID {only!r}.")
+        print(grade(course, lessons, lambda s: only in (None, s), arguments.force, arguments.unconfined))
+
+
+def _feedback(arguments: Arguments) -> None:
+    """Write a page of feedback for each student."""
+    from qpole.classroom.feedback import write_feedback
+
+    with _here() as course:
+        pages = sum(write_feedback(course, lesson) for lesson in course.lessons(arguments.lesson))
+    print(f"Wrote {pages} pages under feedback/.")
+
+
+def _report(arguments: Arguments) -> None:
+    """Write one page on the class's scores and misconceptions."""
+    from qpole.classroom.report import write_report
+
+    with _here() as course:
+        write_report(course, course.lessons(arguments.lesson), arguments.output)
+    print(f"Wrote {arguments.output}.")
+
+
+def _export(arguments: Arguments) -> None:
+    """Write the grades as a plain CSV, or into the LMS's own sheet."""
+    from qpole.classroom.export import export_into, export_plain
+
+    if arguments.column and not arguments.into:
+        raise Refusal("--column chooses a column of the sheet that is given with --into.")
+    with _here() as course:
+        lessons = course.lessons(arguments.lesson)
+        if arguments.into:
+            output = arguments.output or Path("upload.csv")
+            print(export_into(course, lessons, arguments.into, arguments.column, output))
+        else:
+            print(export_plain(course, lessons, arguments.output or Path("grades.csv")))
+
+
+def _demo(arguments: Arguments) -> None:
+    """Make a synthetic class, and take it through every step."""
+    from qpole.classroom.demo import demonstrate
+
+    _say(demonstrate(arguments.folder, arguments.students, arguments.unconfined))

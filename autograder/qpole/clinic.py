@@ -1,0 +1,56 @@
+"""Lesson 09's patients: the reference agent, trained with one piece swapped."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from qpole.checks.sources import program_with
+from qpole.exercises import find_mistake
+from qpole.recipe import Recipe
+
+EPISODES = 250
+LATE_STEPS = 1000
+# The mistakes behind the unnamed patients. The lesson asks which is which.
+_AILMENTS = {
+    "A": "epsilon_at.never-decays",
+    "B": "state_index.digits-summed",
+    "C": "td_target.plus-for-times",
+    "D": "update_q_table.whole-row-written",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Patient:
+    lengths: list[int]
+    before: np.ndarray  # the table before training
+    after: np.ndarray
+    strayed: float  # the share of its last 1,000 actions that were not a best one
+
+
+def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Any) -> Patient:
+    """Train for 250 episodes, with `pieces` in place of the reference's of the same names."""
+    program = program_with()
+    for name in pieces.keys() - program.keys():
+        raise TypeError(f"the agent has no piece called {name}")
+    program.update(pieces)
+    recipe = replace(recipe or Recipe(), max_episodes=EPISODES, streak_goal=EPISODES + 1)
+    environment = program["Environment"](recipe, seed)
+    brain, choose, strays = environment.agent.brain, environment.agent.get_action, []
+
+    def watched_choice(observation: np.ndarray, episode: int) -> int:
+        action, values = int(choose(observation, episode)), brain.q_table[brain.digitize_state(observation)]
+        strays.append(values[action] < max(values))
+        return action
+
+    environment.agent.get_action = watched_choice
+    before = brain.q_table.copy()
+    lengths = environment.run().lengths
+    return Patient(lengths, before, brain.q_table, float(np.mean(strays[-LATE_STEPS:])))
+
+
+def admit(letter: str, seed: int = 0) -> Patient:
+    """Train the patient called A, B, C or D."""
+    exercise, mistake = find_mistake(_AILMENTS[letter])
+    piece = exercise.specimen(mistake.specimens[-1], exercise)
+    return train_with(None, seed, **{exercise.id: piece})

@@ -1,0 +1,23 @@
+"""The lessons' figures and films. Each function draws one, from data that the student's code made."""
+
+from qpole.pictures.cartpole import bins_over_data, cartpole_diagram, policy_maps, row_visits
+from qpole.pictures.charts import histograms, intervals, lines
+from qpole.pictures.explorer import explorer
+from qpole.pictures.films import film
+from qpole.pictures.training import live_curve, patient_charts
+from qpole.pictures.worlds import cliff_routes
+
+__all__ = [
+    "bins_over_data",
+    "cartpole_diagram",
+    "cliff_routes",
+    "explorer",
+    "film",
+    "histograms",
+    "intervals",
+    "lines",
+    "live_curve",
+    "patient_charts",
+    "policy_maps",
+    "row_visits",
+]

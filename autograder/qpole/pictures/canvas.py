@@ -1,0 +1,45 @@
+"""One look for every figure, and one way to show it. It needs no display, and leaves pyplot alone."""
+
+import base64
+import html
+import io
+from typing import Any
+
+from qpole.display import show_rich
+
+# Okabe and Ito's palette, which people with any common colour blindness can tell apart.
+BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+COLOURS = (BLUE, RED, GREEN, PINK, ORANGE, SKY)
+DASHES = ("-", "--", "-.", ":")
+GREY = "#666666"
+DPI = 100
+
+
+def canvas(rows: int = 1, columns: int = 1, size: tuple[float, float] = (7, 3.2), **options: Any) -> tuple[Any, Any]:
+    from matplotlib.figure import Figure  # slow to import, so not until something is drawn
+
+    figure = Figure(figsize=size, dpi=DPI, layout="constrained", facecolor="white")
+    axes = figure.subplots(rows, columns, **options)
+    for one in figure.axes:
+        one.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def png_of(figure: Any) -> bytes:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    drawn = FigureCanvasAgg(figure)
+    drawn.draw()
+    picture = Image.frombuffer("RGBA", drawn.get_width_height(), drawn.buffer_rgba()).convert("RGB")
+    file = io.BytesIO()
+    picture.quantize(128, dither=Image.Dither.NONE).save(file, "png")  # a third of the size
+    return file.getvalue()
+
+
+def show(figure: Any, alt: str, **options: Any) -> Any:
+    data = base64.b64encode(png_of(figure)).decode()
+    # JupyterLab drops the alt text of a bare PNG, so the picture also goes as HTML.
+    tag = f'<img src="data:image/png;base64,{data}" alt="{html.escape(alt)}" style="max-width:100%">'
+    forms = {"image/png": data, "text/html": tag, "text/plain": f"Figure: {alt}"}
+    return show_rich(forms, metadata={"image/png": {"alt": alt}}, **options)

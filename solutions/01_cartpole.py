@@ -1,0 +1,249 @@
+# %% [markdown]
+r"""
+# Lesson 01: The cart and the pole
+
+Stand a broom on your palm and you can keep it up, though you could not write down how. In this
+course you will build a program that learns the same trick by falling over. Nobody will tell it the
+physics, or which way to push. First we need to meet the task, and to know how well one can do
+*without* learning.
+
+**By the end you can:**
+
+- read an observation and take an action in a Gymnasium environment;
+- tell an episode that *terminated* from one that was *truncated*;
+- write a policy by hand, and measure it against a random one.
+
+**How the notebooks work.** Run each cell in turn with Shift+Enter. In an exercise, put your code
+in place of the two lines `# YOUR CODE HERE` and `raise NotImplementedError()`, and run the cell.
+Then run the `check` below it, which tells you what is wrong, if anything is. If you are stuck,
+run `hint("lean_policy")`, with the exercise's name, in a new cell: there are three hints for each.
+For a written question, double-click YOUR ANSWER HERE and type over it.
+"""
+
+# %% setup=true
+from collections.abc import Callable
+
+import gymnasium as gym
+import numpy as np
+
+from qpole import check, explain, hint, pictures
+
+# %% [markdown]
+r"""
+## The task
+
+A pole is hinged on a cart, and the cart runs on a track. Fifty times a second, something must
+decide whether to push the cart left or right. It cannot choose to do nothing.
+"""
+
+# %%
+pictures.cartpole_diagram()
+
+# %% [markdown]
+r"""
+Reinforcement learning has a small vocabulary, and this task shows all of it.
+
+| Word | Meaning | In CartPole |
+| --- | --- | --- |
+| **agent** | whoever decides | your code |
+| **environment** | everything else | the cart, the pole and gravity |
+| **observation** | what the agent is told | four numbers |
+| **action** | what the agent does | 0 (push left) or 1 (push right) |
+| **step** | one action and its result | 0.02 seconds |
+| **reward** | a number that scores a step | 1 for every step |
+| **episode** | the steps from a start to an end | one attempt at balancing |
+
+The library Gymnasium supplies the environment. `reset` starts an episode, with the pole almost
+upright. The start is slightly random, and a **seed** fixes that randomness: the same seed always
+gives the same start.
+"""
+
+# %%
+env = gym.make("CartPole-v1", max_episode_steps=200)
+observation, info = env.reset(seed=0)
+print(observation.round(3))
+
+# %% [markdown]
+r"""
+`reset` returns a pair. We never need the second half, `info`. The first half is a NumPy array:
+
+| Index | Variable | Unit | Positive means |
+| --- | --- | --- | --- |
+| 0 | cart position | m | right of the centre |
+| 1 | cart velocity | m/s | moving right |
+| 2 | pole angle | rad | leaning right |
+| 3 | pole angular velocity | rad/s | swinging right |
+
+So this pole leans 0.046 rad to the left, which is under 3 degrees.
+
+**Predict.** We will now push right, again and again. Which way does the pole fall, and after about
+how many steps?
+"""
+
+# %%
+observation, info = env.reset(seed=0)
+for step in range(1, 201):
+    observation, reward, terminated, truncated, info = env.step(1)
+    print(f"step {step}: angle {observation[2]:6.3f}   {terminated=}   {truncated=}")
+    if terminated or truncated:
+        break
+
+# %% [markdown]
+r"""
+It falls to the *left*, in 8 steps: pushing right pulls the base out from under it.
+
+`step` returns five things, and two of them can end the episode.
+
+- **`terminated`** means that the task itself is over. The pole has tipped more than 12 degrees
+  (0.209 rad), or the cart is more than 2.4 m from the centre. We call either one *a fall*.
+- **`truncated`** means that *we* stopped it, at our limit of 200 steps. The pole may be fine.
+
+After either, you must `reset` before you step again. The difference looks fussy now, but in lesson
+03 it decides what the agent learns.
+
+## A policy by hand
+
+A **policy** is a rule that picks an action for each observation. In mathematics it is written
+$a = \pi(o)$; in Python it is a function. You have just seen that a push to the right tips the pole
+to the left, which suggests this one:
+
+$$\pi(o) = \begin{cases} 1 & \text{if the pole's angle is above } 0 \\ 0 & \text{otherwise.} \end{cases}$$
+
+### Exercise: `lean_policy`
+
+`observation` is an array of the four numbers above. Return the integer 1 if the pole's angle is
+above zero, and otherwise 0. For example, `[0.5, 0.5, -0.1, 0.5]` gives 0, and so does an angle of
+exactly zero.
+"""
+
+# %% exercise="lean_policy" points=1
+
+# %% [markdown] why="lean_policy"
+r"""
+**Why it works.** The angle is the third number, so its index is 2. When it is positive the pole
+leans right, and pushing right moves the cart back underneath it. Giving the number a name before
+testing it costs a line, and spares every reader from looking up what index 2 means.
+"""
+
+# %% [markdown]
+r"""
+## Playing an episode
+
+To judge a policy, we let it play. Every program in this course has the same loop at its heart:
+*observe, act, observe what that did*, until the episode ends.
+
+### Exercise: `run_episode`
+
+1. Start the episode with `env.reset(seed=seed)`.
+2. Call `policy(observation)` on the latest observation to get an action, and pass that to
+   `env.step`.
+3. Repeat until `terminated` or `truncated` is true. The environment has its own time limit, so do
+   not add one.
+
+Return the number of steps taken, counting the last one. For the episode above that would be 8.
+"""
+
+# %% exercise="run_episode" points=3
+
+# %% [markdown] why="run_episode"
+r"""
+**Why it works.** Each `step` overwrites `observation`, so the policy always sees the newest one.
+The counter goes up before the flags are tested, so the final step is counted. Both flags end the
+loop: with only `terminated`, a good policy would never return. We count steps and do not add up
+rewards, which would give the same number only because CartPole happens to pay 1 a step.
+"""
+
+# %% [markdown]
+r"""
+## How good is it?
+
+A score means little without a **baseline**, something simple to compare it with. Ours is a policy
+that tosses a coin. One episode could be luck, so each policy plays 200, from different starts.
+
+**Predict.** The most that an episode can last is 200 steps. How long will the coin last on
+average? And your policy?
+"""
+
+# %%
+rng = np.random.default_rng(0)  # a source of random numbers, with a seed of its own
+policies = {
+    "coin toss": lambda observation: int(rng.integers(2)),
+    "lean": lambda observation: int(lean_policy(observation)),
+}
+lengths = {}
+for name, policy in policies.items():
+    lengths[name] = [run_episode(env, policy, seed) for seed in range(200)]
+    print(f"{name}: mean {np.mean(lengths[name]):.0f} steps, best {max(lengths[name])}")
+
+pictures.histograms(
+    lengths,
+    "episode length (steps)",
+    "episodes",
+    alt="Episode lengths. The coin toss peaks below 20 steps, and the lean policy near 40.",
+)
+
+# %% [markdown]
+r"""
+Leaning lasts about twice as long as the coin, but it never comes near 200. Watch both, the coin
+first.
+"""
+
+# %%
+pictures.film(policies["coin toss"], seed=3)
+pictures.film(policies["lean"], seed=3)
+
+# %% [markdown]
+r"""
+The lean policy always pushes the sensible way, and still it falls. Its angle over time shows how.
+"""
+
+# %%
+angles = []
+
+
+def lean_and_record(observation):
+    angles.append(observation[2])
+    return int(lean_policy(observation))
+
+
+run_episode(env, lean_and_record, seed=3)
+pictures.lines(
+    {"lean policy": angles},
+    "step",
+    "pole angle (rad)",
+    levels=[-0.209, 0, 0.209],
+    alt="The angle swings from side to side, wider each time, until it reaches the limit.",
+)
+
+# %% [markdown]
+r"""
+### Question: why does leaning fail?
+
+The dotted lines mark upright and the two limits. In two or three sentences, explain why the swings
+grow. Which other number in the observation could help, and how would you use it?
+"""
+
+# %% [markdown] question="swings" points=2
+r"""
+The policy keeps pushing until the angle has crossed zero, so the pole arrives upright while still
+swinging fast and overshoots, further each time. The angular velocity would help: it tells a pole
+that is falling from one that is already on its way back. Pushing right when *angle plus some
+angular velocity* is positive would brake before the pole is upright.
+
+*Marking guide: 1 point for overshoot (it reacts too late, or ignores how fast the pole moves).
+1 point for naming angular velocity, with some way of using it to brake early.*
+"""
+
+# %% [markdown]
+r"""
+## Recap
+
+- An agent and an environment take turns: observation, action, observation.
+- An episode ends when it is `terminated` (a fall) or `truncated` (the time limit).
+- A policy maps observations to actions. The numbers to beat are about 22 steps for a coin and
+  about 42 for leaning.
+
+We could go on improving the rule by hand, but then *we* would be doing the learning. The next five
+lessons build an agent that finds a rule for itself. Save this notebook, and open
+[lesson 02](02_discretize.ipynb).
+"""
