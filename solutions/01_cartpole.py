@@ -240,7 +240,7 @@ r"""
 
 - An agent and an environment take turns: observation, action, observation.
 - An episode ends when it is `terminated` (a fall) or `truncated` (the time limit).
-- A policy maps observations to actions. The numbers to beat are about 22 steps for a coin and
+- A policy maps observations to actions. The numbers to beat are about 23 steps for a coin and
   about 42 for leaning.
 
 We could go on improving the rule by hand, but then *we* would be doing the learning. The next five

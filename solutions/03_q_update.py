@@ -204,6 +204,7 @@ in state 2, and so on.
 step. How many cells will have changed when we get there?
 """
 
+
 # %%
 def corridor_step(state, action):
     next_state = max(state + (1 if action == 1 else -1), 0)

@@ -171,19 +171,18 @@ pictures.lines(
     shares,
     "episode",
     "agents pulling the best arm (%)",
-    alt="The slower schedule ends highest. Constant 0.5 levels off near 67%, and ours is lower.",
+    alt="The slower schedule ends highest. Constant 0.5 levels off near 67%, and ours creeps up to it.",
 )
 
 # %% [markdown]
 r"""
 Your figures may differ by a few points, and if you break ties at random, a third of your greedy
-agents will be lucky. The order of the others is the lesson, and the recipe's own schedule does
-badly here.
+agents will be lucky. The slow schedule wins by far, and the recipe's own does badly here.
 
 ### Question: too much and too little
 
 1. The constant schedule soon knows the best arm, yet it levels off near 67%. Use the formula above
-   to explain that number. Then say why our schedule does even worse on the bandit.
+   to explain that number. Then say why our schedule does no better on the bandit.
 2. On CartPole, an episode is not one choice but up to 200. Why might our schedule be enough there?
 """
 

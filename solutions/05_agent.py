@@ -184,8 +184,8 @@ right answers can use their random numbers differently.
 
 ### Question: reading the maps
 
-1. Put the policy into a sentence. Does it depend more on the angle or on the angular velocity, and
-   how does that mend the fault of lesson 01's `lean_policy`?
+1. Look at the two middle columns of the policy map, where the pole spends most of its time. In
+   which squares does the agent disagree with lesson 01's `lean_policy`, and why is it right to?
 2. Where are the values lowest, and why there?
 3. The cart and pole behave the same way to the left as to the right, but the maps are not
    symmetric. Give a reason.
@@ -193,9 +193,9 @@ right answers can use their random numbers differently.
 
 # %% [markdown] question="maps" points=3
 r"""
-1. Mostly, push the way that the pole is *swinging*: right in the upper half and left in the lower.
-   It depends more on angular velocity. So it pushes against a pole that is swinging back before
-   that pole is upright, which stops the overshoot that ruined the lean policy.
+1. Where the pole leans one way but is swinging fast the other way. There the agent pushes the way of
+   the swing, not of the lean. That brakes the pole before it is upright, and so stops the overshoot
+   that ruined the lean policy.
 2. In the top right and bottom left, where the pole leans far over and is swinging further the same
    way. A fall, and its −1, is only a few steps off there, so it is hardly discounted.
 3. The agent does not know about the symmetry. Mirror-image states are separate rows, which start

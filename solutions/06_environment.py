@@ -159,6 +159,7 @@ Now the film. For this we want to see what the agent *knows*, so it plays greedi
 nothing. The film is also saved beside this notebook.
 """
 
+
 # %%
 def greedy_policy(brain):
     return lambda observation: np.argmax(brain.q_table[brain.digitize_state(observation)])

@@ -133,7 +133,7 @@ print(f"Your test gives it a mean of {mean:.0f} steps.")
 
 # %% [markdown]
 r"""
-About three agents in ten fail the test that they seemed to have passed.
+About one agent in four fails the test that it seemed to have passed, and a few fail it badly.
 
 ## How sure is a median?
 
@@ -230,16 +230,17 @@ r"""
 The grey bands are the default's intervals. When a recipe's interval is clear of the band, the
 difference is very unlikely to be luck. When they overlap, these seeds have not settled the matter.
 
-- **Our corrections barely show.** The book's intervals overlap ours. Being right in principle is
-  not the same as mattering in practice.
-- **The odd +1 earns its keep.** Without it, training takes about twice as long. It marks the rows
-  of a good episode as better than the untried ones, so the agent stays with what works.
+- **Our corrections help only a little:** a median of 156 against the book's 177, and no clear
+  difference in the test. Demanding all 200 steps changes nothing that we can see. Being right in
+  principle is not the same as mattering in practice.
+- **The odd +1 earns its keep.** Without it, training takes about twice as long. A likely reason:
+  with no reward above zero, even good actions sink in time, and untried ones tempt the agent away.
 - **With no exploration, it still learns.** The table starts between 0 and 1, and falls push values
   below that, so an untried action soon looks best. But far fewer of those agents pass the test.
 - **Five bins are far slower than six.** An odd number leaves no edge at zero, so the middle bin
   cannot tell left from right.
-- **Fitting the angle's bins to its real range hurts**, though it looks like plain good sense. It
-  spreads the same experience over more rows.
+- **Fitting the angle's bins to its real range hurts**, though it looks like plain good sense. The
+  same experience is spread over more rows.
 - **Mirroring helps most.** Every step teaches twice as much.
 
 ### Question: is it real?
@@ -253,7 +254,8 @@ the 500 seeds say about η = 0.2, on *both* measures?
 r"""
 With the recipe unchanged, the middle 90% of runs already stretch from 90 to 377 episodes, so two
 single runs often differ by 60 through luck alone. One needs many seeds for each recipe, and
-intervals. ETA_RESULT
+intervals. Those say the opposite: η = 0.2 has a median of 260 episodes against 156, and 52% of its
+agents pass the test against 77%. On both measures the intervals are far apart, so it is worse.
 
 *Marking guide: 1 point for comparing the 60 with the spread between seeds. 1 point for reading the
 intervals on speed correctly. 1 point for doing so on the greedy test.*

@@ -91,6 +91,7 @@ We train with each of the three targets, and keep ε at 0.1 throughout.
 **Predict.** Which method finds the shortest route? Which earns the most while it trains?
 """
 
+
 # %%
 def walk_the_cliff(target_of, seed, episodes=400):
     """Return the table that is learned, and each episode's total reward."""

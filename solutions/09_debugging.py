@@ -159,7 +159,10 @@ actions that caused it. An argument that is never used is always worth a second 
 
 # %%
 examine(
-    {"E": train_with(update_q_table=broken_update), "mended": train_with(update_q_table=mended_update)}
+    {
+        "E": train_with(update_q_table=broken_update),
+        "mended": train_with(update_q_table=mended_update),
+    }
 )
 
 # %% [markdown]
@@ -195,7 +198,10 @@ as it learns, until half of its actions stray from the best.
 
 # %%
 examine(
-    {"F": train_with(decide_action=broken_choice), "mended": train_with(decide_action=mended_choice)}
+    {
+        "F": train_with(decide_action=broken_choice),
+        "mended": train_with(decide_action=mended_choice),
+    }
 )
 
 # %% [markdown]
@@ -208,6 +214,7 @@ This patient seems to be in perfect health. Its owner has trained it many times,
 """
 
 # %% broken="state_index.own-size-as-weight" called="broken_index"
+
 
 # %%
 def count_rows(index):

@@ -2,8 +2,8 @@
 r"""
 # Lesson 10: Beat the book
 
-The book's recipe needs about 170 episodes, and only one of its agents in five can then hold the
-pole for 500 steps. The same learning rule can do ten times better. What holds it back is the
+The book's recipe needs about 170 episodes, and only about a quarter of its agents can then hold the
+pole for close to 500 steps. The same learning rule can do ten times better. What holds it back is the
 choices around it, and those are now yours.
 
 **By the end you can:**
@@ -69,9 +69,10 @@ score card warns you if you do.
 try many ideas on the same seeds and keep the best, part of what you keep is luck. `replace` makes
 a copy of a recipe with some fields changed.
 
-**Predict.** In lesson 02, the cart hardly moved before the pole fell. What will happen if the agent
-cannot see the cart at all?
+**Predict.** Mirroring was the best change in lesson 07. How many of the ten thresholds will it meet
+on its own?
 """
+
 
 # %%
 def compare(recipes, seeds=range(10_000, 10_200)):
@@ -89,14 +90,16 @@ def compare(recipes, seeds=range(10_000, 10_200)):
     )
 
 
-no_cart = replace(Recipe(), num_bins=(1, 1, 6, 6))
-compare({"the book": Recipe.book(), "default": Recipe(), "cart ignored": no_cart})
+mirrored = replace(Recipe(), mirror=True)
+compare({"the book": Recipe.book(), "default": Recipe(), "mirrored": mirrored})
 
 # %% [markdown]
 r"""
-Seeing less made it learn faster: 36 rows fill much sooner than 1,296. Now carry on in the cell
-below. Change one thing at a time, keep what helps, and make notes as you go. Some things to ask:
+Two: one for speed, and one for steadiness. Now carry on in the cell below, which starts with one
+idea as an example. Change one thing at a time, keep what helps, and make notes as you go. Some
+things to ask:
 
+- In lesson 02, which variables really moved before the pole fell?
 - Which distinctions does a good policy really need? Look back at your maps in lesson 05.
 - Are the edges where the pole spends its time when it is *nearly balanced*?
 - What does the agent have to unlearn before it can learn?
@@ -104,7 +107,7 @@ below. Change one thing at a time, keep what helps, and make notes as you go. So
 """
 
 # %%
-compare({"cart ignored": no_cart, "and mirrored": replace(no_cart, mirror=True)})
+compare({"mirrored": mirrored, "and γ = 0.95": replace(mirrored, gamma=0.95)})
 
 # %% [markdown]
 r"""
@@ -140,6 +143,24 @@ enough episode it runs off the track. It also leans on knowledge that *we* suppl
 and about which variables matter. On a new task, we would not have that.
 """
 
+# %% why="evidence"
+# Only the solved notebook has this cell. It takes each choice back in turn.
+compare(
+    {
+        "the model answer": my_recipe,
+        "6 bins for the cart": replace(my_recipe, num_bins=(6, 6, 2, 3)),
+        "edges at ±0.67 rad/s": replace(my_recipe, ranges=Recipe().ranges),
+        "no mirroring": replace(my_recipe, mirror=False),
+        "a random table": replace(my_recipe, initial_values=(0, 1)),
+        "ε from 0.5": replace(my_recipe, epsilon_start=0.5),
+        "η = 0.5": replace(my_recipe, eta=0.5),
+    }
+)
+learner = Environment(my_recipe, seed=0)
+learner.run()
+print("Best actions. Rows: swinging left, nearly still, right. Columns: leaning left, right.")
+print(learner.agent.brain.q_table.argmax(axis=1).reshape(3, 2))
+
 # %% [markdown]
 r"""
 ## Look at what you made
@@ -173,7 +194,9 @@ while not fallen and steps < 5000:
     action = int(np.argmax(brain.q_table[brain.digitize_state(observation)]))
     observation, _, fallen, _, _ = environment.env.unwrapped.step(action)
     steps += 1
-print(f"One episode ends at step {steps}: cart {observation[0]:.2f} m, pole {observation[2]:.2f} rad")
+print(
+    f"One episode ends at step {steps}: cart {observation[0]:.2f} m, pole {observation[2]:.2f} rad"
+)
 
 # %% [markdown]
 r"""

@@ -42,7 +42,11 @@ def show_program(folder: str | Path = ".") -> None:
     """Show the program on one page, as your saved lessons 02 to 06 have it."""
     texts = []
     for lesson, work in _saved_lessons(Path(folder)):
-        written = {cell.grade_id: cell for cell in work.template.answers if work.answers[cell]} if work else {}
+        written = (
+            {cell.grade_id: cell for cell in work.template.answers if work.answers[cell]}
+            if work
+            else {}
+        )
         for name in (exercise.id for exercise in LESSONS[lesson] if exercise.id in PIECES):
             mine = work and name in written and work.answer_text(written[name])
             texts.append(_bare(mine) if mine else f"# {name}: not written in {lesson}.ipynb")
@@ -76,7 +80,10 @@ def _passing_pieces(folder: Path) -> dict[str, tuple[Any, dict[str, Any]]]:
                 names = new_namespace()
                 run_steps(slicer.for_exercise(name, test).steps, names, SECONDS)
                 if name in names and assess(EXERCISES[name], names[name]).passed:
-                    found[name] = (_whole(names[name]) if name == "state_index" else names[name], names)
+                    found[name] = (
+                        _whole(names[name]) if name == "state_index" else names[name],
+                        names,
+                    )
     return found
 
 

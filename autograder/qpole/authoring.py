@@ -58,7 +58,11 @@ def _cells_for(written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
         cell = v4.new_markdown_cell(text)
         yield _graded(f"question-{marks['question']}", cell, solution=True, points=marks["points"])
     elif "why" in marks:
-        yield f"why-{marks['why']}", v4.new_markdown_cell(text, metadata={"tags": [EXPLANATION]})
+        if written.cell_type == "markdown":
+            cell = v4.new_markdown_cell(text, metadata={"tags": [EXPLANATION]})
+        else:
+            cell = v4.new_code_cell(text, metadata={"tags": [EXPLANATION, DEMONSTRATION]})
+        yield f"why-{marks['why']}", cell
     elif written.cell_type == "markdown":
         yield "", v4.new_markdown_cell(text)
     elif marks.get("setup"):
@@ -122,7 +126,12 @@ def student_notebook(solved: NotebookNode) -> NotebookNode:
     from nbgrader import preprocessors as steps
 
     notebook = without_explanations(solved)
-    for step in (steps.LockCells, steps.ClearSolutions, steps.ComputeChecksums, steps.CheckCellMetadata):
+    for step in (
+        steps.LockCells,
+        steps.ClearSolutions,
+        steps.ComputeChecksums,
+        steps.CheckCellMetadata,
+    ):
         notebook, _ = step().preprocess(notebook, {})
     return notebook
 
@@ -169,6 +178,9 @@ def build(lessons: Sequence[str]) -> Iterator[str]:
         raise Refusal("Lessons are built in a checkout of qpole, installed with `pip install -e`.")
     for lesson in [lesson_named(name) for name in lessons] or LESSONS:
         solved = solved_notebook(lesson)
-        for path, make in ((lesson_file(lesson), student_notebook), (solution_file(lesson), executed)):
+        for path, make in (
+            (lesson_file(lesson), student_notebook),
+            (solution_file(lesson), executed),
+        ):
             path.write_text(nbformat.writes(make(solved)) + "\n", encoding="utf-8", newline="\n")
         yield lesson

@@ -195,7 +195,11 @@ def _grade(arguments: Arguments) -> None:
         lessons, only = course.lessons(arguments.lesson), arguments.student
         if only and not any(only in course.submitters(lesson) for lesson in lessons):
             raise Refusal(f"Nothing has been submitted by a student with the ID {only!r}.")
-        print(grade(course, lessons, lambda s: only in (None, s), arguments.force, arguments.unconfined))
+        print(
+            grade(
+                course, lessons, lambda s: only in (None, s), arguments.force, arguments.unconfined
+            )
+        )
 
 
 def _feedback(arguments: Arguments) -> None:

@@ -39,7 +39,10 @@ def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Any) -> Pa
     brain, choose, strays = environment.agent.brain, environment.agent.get_action, []
 
     def watched_choice(observation: np.ndarray, episode: int) -> int:
-        action, values = int(choose(observation, episode)), brain.q_table[brain.digitize_state(observation)]
+        action, values = (
+            int(choose(observation, episode)),
+            brain.q_table[brain.digitize_state(observation)],
+        )
         strays.append(values[action] < max(values))
         return action
 

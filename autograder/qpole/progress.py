@@ -41,7 +41,9 @@ def _state_of(path: Path) -> State:
     try:
         work = Work(template, read_notebook(path))
     except Refusal as cause:
-        return State(f"cannot be read: {cause}", f"move {path.name} away, and `qpole lab` restores it.")
+        return State(
+            f"cannot be read: {cause}", f"move {path.name} away, and `qpole lab` restores it."
+        )
     if not any(work.answers.values()):
         return State("not started", f"open {path.name}.")
 

@@ -29,8 +29,12 @@ def train(recipe: Recipe, seed: int, video: Path, plot: Path) -> bool:
 
     curve_figure(result.lengths, recipe).savefig(plot)
     brain = environment.agent.brain
-    frames = films.record(lambda o: brain.q_table[brain.digitize_state(o)].argmax(), seed, recipe.max_steps)
+    frames = films.record(
+        lambda o: brain.q_table[brain.digitize_state(o)].argmax(), seed, recipe.max_steps
+    )
     films.save(frames, video)
-    print(f"The filmed episode, played greedily, lasted {len(frames) - 1} of {recipe.max_steps} steps.")
+    print(
+        f"The filmed episode, played greedily, lasted {len(frames) - 1} of {recipe.max_steps} steps."
+    )
     print(f"Saved the learning curve as {plot} and the film as {video}.")
     return result.solved

@@ -171,7 +171,9 @@ def ramp(make: Callable[[int | None], Any], count: int) -> list[Any]:
     return [make(2 if i < count * 0.6 else None) for i in range(count)]
 
 
-def draw(rng: np.random.Generator, low: float, high: float, decimals: int | None, *shape: int) -> Any:
+def draw(
+    rng: np.random.Generator, low: float, high: float, decimals: int | None, *shape: int
+) -> Any:
     """A float, or with `shape` an array, between `low` and `high`."""
     values = rng.uniform(low, high, shape)
     values = values if decimals is None else np.round(values, decimals)

@@ -86,7 +86,9 @@ def state_kept(reach: Reach) -> Iterator[None]:
         visited: set[int] = set()
         for names, name in reach.names:
             # In a notebook, exit() would shut the kernel down.
-            stack.enter_context(rebound(names, name, _exit if name in ("exit", "quit") else _ABSENT))
+            stack.enter_context(
+                rebound(names, name, _exit if name in ("exit", "quit") else _ABSENT)
+            )
             _remember(names.get(name), stack.callback, visited)
         for cls in reach.classes:
             for name, value in vars(cls).items():

@@ -126,7 +126,9 @@ class _Hearing:
             if self._error(case) and not mismatch:
                 if "error" not in known:
                     return False
-                same_errors &= all(theirs["error"][k] == known["error"][k] for k in ("type", "message"))
+                same_errors &= all(
+                    theirs["error"][k] == known["error"][k] for k in ("type", "message")
+                )
                 if not case.traced:
                     continue
             elif "error" in known and not (case.traced and mismatch):

@@ -69,7 +69,7 @@ class ScriptedEnv(gym.Env):
         if self.steps or self.episode < 0:
             self.episode, self.steps = self.episode + 1, 0
         self.record(RESET, seed=plain(seed))
-        self.issued = {key: (-1, 0) for key in self.issued}
+        self.issued = dict.fromkeys(self.issued, (-1, 0))
         return self._observation(), {}
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:

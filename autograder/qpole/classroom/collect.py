@@ -51,7 +51,9 @@ class Account:
 
 def collect(course: Course, lesson: str, path: Path, worksheet: Path | None = None) -> Account:
     if course.folder("submitted", lesson).is_relative_to(path.resolve()):
-        raise Refusal("That folder holds the course's own submissions. Just run `qpole course grade`.")
+        raise Refusal(
+            "That folder holds the course's own submissions. Just run `qpole course grade`."
+        )
     sheet = read_lms_sheet(worksheet) if worksheet else None
     if sheet is not None and not isinstance(sheet, MoodleSheet):
         raise Refusal("--sheet takes Moodle's grading worksheet. Load Canvas's as the roster.")
@@ -76,11 +78,15 @@ def collect(course: Course, lesson: str, path: Path, worksheet: Path | None = No
                     file.refused = f"{person.id!r} cannot be a student's ID"
                 continue
             if person.id not in intakes:
-                intakes[person.id] = _Intake(course, template, person, owner, times.get(owner), account)
+                intakes[person.id] = _Intake(
+                    course, template, person, owner, times.get(owner), account
+                )
             intakes[person.id].files += theirs
             intakes[person.id].notes += [note] * bool(note)
             if directory.people and person.id not in directory.people:
-                account.attention.append(f"{person.id} ({person.name}) was not on the roster; added")
+                account.attention.append(
+                    f"{person.id} ({person.name}) was not on the roster; added"
+                )
         enrol(course, [intake.person for intake in intakes.values()])
         for intake in intakes.values():
             account.students[intake.take()] += 1
@@ -140,7 +146,9 @@ class _Intake:
         for file, _ in placed:
             self.account.fates.setdefault(id(file), (file.path, f"{student}: {state}"))
         if state == OLDER:
-            self.account.attention.append(f"{student}: this is an earlier attempt; kept in attempts/")
+            self.account.attention.append(
+                f"{student}: this is an earlier attempt; kept in attempts/"
+            )
         self.account.attention += [f"{student}: {note}" for note in self.notes]
         return state
 
@@ -187,12 +195,16 @@ class _Intake:
         """Where the LMS says which notebook came last, the others become earlier attempts."""
         notebooks = [(file, path) for file, path in placed if is_notebook(path.name)]
         if len(notebooks) > 1 and all(file.order for file, _ in notebooks):
-            rivals = sorted((p for p in notebooks if self._could_be_it(p[1])), key=lambda p: p[0].order)
+            rivals = sorted(
+                (p for p in notebooks if self._could_be_it(p[1])), key=lambda p: p[0].order
+            )
             for file, path in rivals[:-1]:
                 (attempt := self._next_attempt()).mkdir()
                 shutil.move(path, attempt)
                 notebooks.remove((file, path))
-                self.account.enter(file, "a later upload is graded; this is kept in attempts/", True)
+                self.account.enter(
+                    file, "a later upload is graded; this is kept in attempts/", True
+                )
         if len(notebooks) == 1:  # under the name that nbgrader's own commands look for
             notebooks[0][1].rename(notebooks[0][1].with_name(f"{self.template.name}.ipynb"))
 

@@ -71,7 +71,9 @@ class Course:
 
     def folder(self, step: str, lesson: str, student: str = ".") -> Path:
         """Where nbgrader keeps a step's files: source, release, submitted, autograded, feedback."""
-        return Path(self.layout.format_path(getattr(self.layout, f"{step}_directory"), student, lesson))
+        return Path(
+            self.layout.format_path(getattr(self.layout, f"{step}_directory"), student, lesson)
+        )
 
     def notebook(self, step: str, lesson: str, student: str = ".") -> Path:
         return self.folder(step, lesson, student) / f"{lesson}.ipynb"
@@ -86,7 +88,9 @@ class Course:
     def submitters(self, lesson: str) -> list[str]:
         before, after = self.folder("submitted", lesson, "\0").as_posix().split("\0")
         found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
-        return sorted(path[len(before) : len(path) - len(after)] for path in found if os.path.isdir(path))
+        return sorted(
+            path[len(before) : len(path) - len(after)] for path in found if os.path.isdir(path)
+        )
 
     def template(self, lesson: str) -> Template:
         cells = self.gradebook.find_notebook(lesson, lesson).source_cells

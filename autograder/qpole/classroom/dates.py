@@ -34,8 +34,13 @@ def _parsed(text: str, what: str) -> datetime:
     try:
         # What the text leaves out, or leaves open, comes out differently in the two readings.
         readings = [
-            parser.parse(text, default=default, dayfirst=dayfirst and not year_first, tzinfos=zone_named)
-            for default, dayfirst in ((datetime(2001, 1, 1), False), (datetime(2002, 3, 3, 1), True))
+            parser.parse(
+                text, default=default, dayfirst=dayfirst and not year_first, tzinfos=zone_named
+            )
+            for default, dayfirst in (
+                (datetime(2001, 1, 1), False),
+                (datetime(2002, 3, 3, 1), True),
+            )
         ]
     except (ValueError, OverflowError):
         raise Refusal(f"{what}: {text!r} cannot be read as a date. {advice}") from None

@@ -22,8 +22,12 @@ MAX_FILES = 100_000
 MAX_TOTAL = 10 * 2**30
 MAX_DEPTH = 12
 
-_CANVAS = re.compile(r"(?P<name>.*?)(?P<late>_LATE)?_(?P<key>\d+)_(?P<order>[1-9]\d*)_(?P<file>.+)", re.I)
-_CANVAS_TEXT = re.compile(r"(?P<name>.*?)(?P<late>_LATE)?_(?P<key>\d+)_(?P<file>(text|link)\.html)", re.I)
+_CANVAS = re.compile(
+    r"(?P<name>.*?)(?P<late>_LATE)?_(?P<key>\d+)_(?P<order>[1-9]\d*)_(?P<file>.+)", re.I
+)
+_CANVAS_TEXT = re.compile(
+    r"(?P<name>.*?)(?P<late>_LATE)?_(?P<key>\d+)_(?P<file>(text|link)\.html)", re.I
+)
 _MOODLE = re.compile(r"(?P<name>.*)_(?P<key>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 
 
@@ -60,9 +64,13 @@ def delivered(path: Path, lesson: str) -> Iterator[list[File]]:
     try:
         archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
     except UnicodeDecodeError:
-        raise Refusal(f"The names in {path.name} are not UTF-8. Unzip it, and collect the folder.") from None
+        raise Refusal(
+            f"The names in {path.name} are not UTF-8. Unzip it, and collect the folder."
+        ) from None
     except zipfile.BadZipFile:
-        raise Refusal(f"{path.name} is not a folder or a zip file, or its download was cut off.") from None
+        raise Refusal(
+            f"{path.name} is not a folder or a zip file, or its download was cut off."
+        ) from None
     with archive:
         yield _sorted_out(_in_zip(archive), lesson, unwrap=True)
 

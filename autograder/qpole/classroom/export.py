@@ -4,7 +4,14 @@ from collections import Counter
 from pathlib import Path
 
 from qpole.classroom.course import Course
-from qpole.classroom.lms import CanvasSheet, GradeSheet, MoodleSheet, Target, number_in, read_lms_sheet
+from qpole.classroom.lms import (
+    CanvasSheet,
+    GradeSheet,
+    MoodleSheet,
+    Target,
+    number_in,
+    read_lms_sheet,
+)
 from qpole.classroom.sheets import write_sheet
 from qpole.classroom.standings import MISSING, Standing, standings, worth
 from qpole.errors import Refusal, printable
@@ -21,15 +28,24 @@ def export_plain(course: Course, lessons: list[str], output: Path) -> str:
         maximum = sum(worth(course, lesson).values())
         for one in standings(course, lesson):
             person, marked = one.student, bool(one.scores)
-            numbers = [one.total, maximum, one.so_far if marked else None, one.penalty if marked else None]
+            numbers = [
+                one.total,
+                maximum,
+                one.so_far if marked else None,
+                one.penalty if marked else None,
+            ]
             who = [person.id, person.last_name or "", person.first_name or "", person.email or ""]
-            rows.append([lesson, *who, one.status, *map(_written, numbers), "; ".join(one.remarks())])
+            rows.append(
+                [lesson, *who, one.status, *map(_written, numbers), "; ".join(one.remarks())]
+            )
             statuses[one.status] += 1
     write_sheet(output, rows)
     return f"Wrote {output}: {_tally(statuses)}."
 
 
-def export_into(course: Course, lessons: list[str], path: Path, column: str | None, output: Path) -> str:
+def export_into(
+    course: Course, lessons: list[str], path: Path, column: str | None, output: Path
+) -> str:
     """Fill in the sheet that the instructor downloaded. A cell with no final score is left as it is."""
     lms = read_lms_sheet(path)
     started = [lesson for lesson in lessons if course.submitters(lesson)] or lessons
@@ -44,7 +60,11 @@ def export_into(course: Course, lessons: list[str], path: Path, column: str | No
         )
     lines = [f"Wrote {output}."]
     for lesson, target in targets.items():
-        lines += _fill(course, lesson, lms, target) if target else [f"{lesson}: the sheet has no column for it"]
+        lines += (
+            _fill(course, lesson, lms, target)
+            if target
+            else [f"{lesson}: the sheet has no column for it"]
+        )
     write_sheet(output, [lms.sheet.header, *lms.sheet.rows], lms.sheet.separator)
     return "\n".join(map(printable, lines))
 
@@ -54,22 +74,30 @@ def _fill(course: Course, lesson: str, lms: GradeSheet, target: Target) -> list[
     scale = theirs / maximum if theirs and maximum else 1.0
     lines, statuses = [], Counter[str]()
     if scale != 1:
-        lines.append(f"  Scores are scaled from the lesson's {maximum:g} points to the sheet's {theirs:g}.")
+        lines.append(
+            f"  Scores are scaled from the lesson's {maximum:g} points to the sheet's {theirs:g}."
+        )
     handed_in = [one for one in standings(course, lesson) if one.status != MISSING]
     rows = [_row_of(one, lms) for one in handed_in]
     if handed_in and not any(rows):
-        raise Refusal(f"No row of {lms.sheet.path.name} matches a submission of {lesson}. Is it the right sheet?")
+        raise Refusal(
+            f"No row of {lms.sheet.path.name} matches a submission of {lesson}. Is it the right sheet?"
+        )
     claims = Counter(map(id, rows))
     for one, row in zip(handed_in, rows):
         if row is None or claims[id(row)] > 1:
-            lines.append(f"  {one.student.id} has no row of their own in the sheet, so gets no grade.")
+            lines.append(
+                f"  {one.student.id} has no row of their own in the sheet, so gets no grade."
+            )
             continue
         statuses[one.status] += 1
         if one.total is not None:
             score = _written(round(one.total * scale, 2))
             row[target.column] = score.replace(".", ",") if "," in target.maximum else score
         elif row[target.column]:
-            lines.append(f"  {one.student.id} is {one.status}; the sheet's {row[target.column]} stays.")
+            lines.append(
+                f"  {one.student.id} is {one.status}; the sheet's {row[target.column]} stays."
+            )
     statuses[MISSING] = len(lms.students) - statuses.total()
     return [f"{lesson}: {_tally(statuses)}", *lines]
 
@@ -88,4 +116,6 @@ def _written(number: float | None) -> str:
 
 
 def _tally(statuses: Counter[str]) -> str:
-    return ", ".join(f"{n} {status}" for status, n in sorted(statuses.items()) if n) or "no students"
+    return (
+        ", ".join(f"{n} {status}" for status, n in sorted(statuses.items()) if n) or "no students"
+    )

@@ -67,25 +67,37 @@ def grade(
             submission = Submission(course, lesson, student)
             stamp = {"work": submission.digest(), "grader": grader}
             result = course.record("result", lesson, student)
-            if not force and stamp.items() <= result.items() and _still_stands(ledger, student, result):
+            if (
+                not force
+                and stamp.items() <= result.items()
+                and _still_stands(ledger, student, result)
+            ):
                 summary.unchanged += 1
             else:
                 jobs.append(_Job(submission, template, stamp))
 
     confined = not (unconfined or course.settings.unconfined)
     with closing(_outcomes(course, jobs, confined)) as outcomes:
-        for job, outcome in tqdm(outcomes, total=len(jobs), unit="notebook", disable=None, leave=False):
+        for job, outcome in tqdm(
+            outcomes, total=len(jobs), unit="notebook", disable=None, leave=False
+        ):
             _save(course, ledgers[job.submission.lesson], job, outcome)
             summary.graded += isinstance(outcome, Marked)
 
     for lesson in ledgers:
         listed = [one for one in standings(course, lesson) if wanted(one.student.id)]
         summary.failed += sum(bool(one.cause) for one in listed)
-        summary.attention += [f"{lesson}, {one.student.id}: {r}" for one in listed for r in one.remarks()]
+        summary.attention += [
+            f"{lesson}, {one.student.id}: {r}" for one in listed for r in one.remarks()
+        ]
         if waiting := sum(one.status == AWAITING for one in listed):
-            summary.attention.append(f"{lesson}: {waiting} await marks for written answers, in formgrader")
+            summary.attention.append(
+                f"{lesson}: {waiting} await marks for written answers, in formgrader"
+            )
         unknown = course.settings.extensions.get(lesson, {}).keys() - ledgers[lesson].students
-        summary.attention += [f"{lesson}: an extension names {s}, who is no student here" for s in unknown]
+        summary.attention += [
+            f"{lesson}: an extension names {s}, who is no student here" for s in unknown
+        ]
     return summary
 
 
@@ -95,7 +107,9 @@ def _still_stands(ledger: Ledger, student: str, result: dict[str, Any]) -> bool:
     return "verdicts" in result and student in ledger.submitted and notebook.exists()
 
 
-def _outcomes(course: Course, jobs: list[_Job], confined: bool) -> Generator[tuple[_Job, Marked | str], None, None]:
+def _outcomes(
+    course: Course, jobs: list[_Job], confined: bool
+) -> Generator[tuple[_Job, Marked | str], None, None]:
     if not jobs:
         return
     seeds = {name: grading_seed(course.secret, name) for name in EXERCISES}
@@ -164,9 +178,16 @@ def _changed_answers(earlier: Path, outcome: Marked) -> set[str]:
     if not earlier.exists():
         return set()
     before = {cell.grade_id: cell.source for cell in read_notebook(earlier).cells}
-    now = {c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"] for c in outcome.notebook["cells"]}
+    now = {
+        c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"]
+        for c in outcome.notebook["cells"]
+    }
     names = [cell.grade_id for cell in outcome.work.template.answers]
-    return {name for name in names if as_text(before.get(name, "")).strip() != as_text(now[name]).strip()}
+    return {
+        name
+        for name in names
+        if as_text(before.get(name, "")).strip() != as_text(now[name]).strip()
+    }
 
 
 @cache

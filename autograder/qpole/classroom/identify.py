@@ -18,7 +18,9 @@ def name_key(name: str) -> tuple[str, ...]:
 
 
 class Directory:
-    def __init__(self, course: Course, lesson: str, owners: list[Owner], sheet: MoodleSheet | None) -> None:
+    def __init__(
+        self, course: Course, lesson: str, owners: list[Owner], sheet: MoodleSheet | None
+    ) -> None:
         self.sheet, self.people = sheet, people(course)
         self.by_id = {person.id.casefold(): person for person in self.people.values()}
         self.by_lms = {p.lms_user_id: p for p in self.people.values() if p.lms_user_id}
@@ -29,7 +31,9 @@ class Directory:
         self.namesakes = Counter(name_key(owner.name) for owner in owners)
         receipts = {s: course.record("receipt", lesson, s) for s in course.submitters(lesson)}
         self.collected = {(r["source"], r["key"]): s for s, r in receipts.items() if r}
-        self.taken = {student for (source, _), student in self.collected.items() if source == "moodle"}
+        self.taken = {
+            student for (source, _), student in self.collected.items() if source == "moodle"
+        }
 
     def person(self, owner: Owner) -> tuple[Person, str]:
         """The student, who may be new, and a note if the instructor should check the match."""
@@ -46,7 +50,8 @@ class Directory:
         alike = [
             p
             for p in self.people.values()
-            if not p.lms_user_id and plain_name(f"{p.last_name}{p.first_name}") == plain_name(owner.name)
+            if not p.lms_user_id
+            and plain_name(f"{p.last_name}{p.first_name}") == plain_name(owner.name)
         ]
         if len(alike) == 1 and self.namesakes[name_key(owner.name)] == 1:
             return replace(alike[0], lms_user_id=owner.key), ""
@@ -65,6 +70,10 @@ class Directory:
         student, note = re.sub(r"[^\w-]+", "_", owner.name.casefold()).strip("_")[:40], ""
         if alike or not alone or not student or student in self.by_id:
             student = f"{student or 'participant'}-{owner.key}"
-            note = "" if email else f"several students are called {owner.name}; see --sheet in the docs"
+            note = (
+                ""
+                if email
+                else f"several students are called {owner.name}; see --sheet in the docs"
+            )
         person = Person(student, *split_name(owner.name), email=email or None)
         return self.by_id.setdefault(student, person), note

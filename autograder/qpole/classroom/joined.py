@@ -26,7 +26,11 @@ def joined_notebook(work: Work, verdicts: dict[str, Verdict]) -> dict[str, Any]:
     for cell in work.cells:
         origin = work.origin.get(cell)
         anchor = origin or anchor
-        if cell not in used and cell.source.strip() and not (origin and origin.source == cell.source):
+        if (
+            cell not in used
+            and cell.source.strip()
+            and not (origin and origin.source == cell.source)
+        ):
             extras[anchor].append(cell)
 
     cells = [_students_own(cell) for cell in extras[None]]

@@ -45,15 +45,21 @@ class Ledger:
         for cell in work.template.cells:
             name = cell.grade_id
             answer = cell if cell in work.answers else answer
-            stale = answer is not None and answer.grade_id in changed and not cell.nbgrader.get("task")
+            stale = (
+                answer is not None and answer.grade_id in changed and not cell.nbgrader.get("task")
+            )
             unanswered = cell is answer and not work.answers[cell] and not work.is_lost(cell)
             if grade := grades.get(name):
                 if name in tests:
-                    grade.auto_score = round(marked.marks.verdicts[name].credit * tests[name].points, 6)
+                    grade.auto_score = round(
+                        marked.marks.verdicts[name].credit * tests[name].points, 6
+                    )
                 else:
                     grade.auto_score = 0.0 if unanswered else None
                 if stale and (grade.manual_score is not None or grade.extra_credit is not None):
-                    cleared.append(f"{name}: mark {grade.manual_score}, extra {grade.extra_credit or 0}")
+                    cleared.append(
+                        f"{name}: mark {grade.manual_score}, extra {grade.extra_credit or 0}"
+                    )
                     grade.manual_score = grade.extra_credit = None
                 grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
             if comment := comments.get(name):
@@ -90,7 +96,9 @@ class Ledger:
         def rows(table: Any, names: dict[str, str]) -> dict[str, Any]:
             if student in self.submitted:
                 # Naming the cells lets SQLite use its index, where it would read the whole table.
-                found = select(table).where(table.cell_id.in_(names), table.notebook_id == notebook.id)
+                found = select(table).where(
+                    table.cell_id.in_(names), table.notebook_id == notebook.id
+                )
                 return {names[row.cell_id]: row for row in self.db.scalars(found)}
             made = {name: table(cell_id=cell, notebook=notebook) for cell, name in names.items()}
             self.db.add_all(made.values())

@@ -116,7 +116,9 @@ class MoodleSheet(GradeSheet):
         return None if named is None else Target(named, "")
 
     def email(self, participant: str) -> str:
-        return next((c for c in self.students.get(participant, ()) if re.fullmatch(r"\S+@\S+", c)), "")
+        return next(
+            (c for c in self.students.get(participant, ()) if re.fullmatch(r"\S+@\S+", c)), ""
+        )
 
     def submitted_at(self, participant: str, zone: tzinfo) -> datetime | None:
         column = self.sheet.column("last modified (submission)")

@@ -27,7 +27,12 @@ def _section(course: Course, lesson: str) -> dict[str, Any]:
             outcomes[verdict.exercise][_outcome(verdict)] += 1
             if verdict.mistake:
                 says = verdict.diagnosis.removeprefix(UNSEEN_INPUTS)
-                new = {"exercise": verdict.exercise, "id": verdict.mistake, "says": says, "holders": []}
+                new = {
+                    "exercise": verdict.exercise,
+                    "id": verdict.mistake,
+                    "says": says,
+                    "holders": [],
+                }
                 entry = misconceptions.setdefault((verdict.exercise, verdict.mistake), new)
                 entry["holders"].append(one.student)
     kinds = ("passed", "diagnosed", "other", "unwritten")

@@ -37,7 +37,10 @@ def read_roster(path: Path) -> list[Person]:
         path, lambda row, _: not keys.isdisjoint(map(plain_name, row)), "an ID or an Email column"
     )
     canvas = is_canvas_header(sheet.header)
-    columns = {names: [at for n in names if (at := sheet.column(n)) is not None] for names in (ID, EMAIL, FIRST, LAST, FULL, LMS)}
+    columns = {
+        names: [at for n in names if (at := sheet.column(n)) is not None]
+        for names in (ID, EMAIL, FIRST, LAST, FULL, LMS)
+    }
     # An LMS often leaves its ID column empty. Half-filled is a mistake, and is reported below.
     filled = [at for at in columns[ID] + columns[EMAIL] if any(row[at] for row in sheet.rows)]
     found: dict[str, Person] = {}
@@ -50,14 +53,22 @@ def read_roster(path: Path) -> list[Person]:
         if not student:
             raise Refusal(f"{where}: this row has no ID.")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", student):
-            raise Refusal(f"{where}: a spreadsheet has rounded the ID to {student}. Save IDs as text.")
+            raise Refusal(
+                f"{where}: a spreadsheet has rounded the ID to {student}. Save IDs as text."
+            )
         if not is_safe_id(student):
-            raise Refusal(f"{where}: {student!r} cannot be an ID, which must serve as a folder's name.")
-        first, last = (value[FIRST], value[LAST]) if value[FIRST] or value[LAST] else split_name(value[FULL])
+            raise Refusal(
+                f"{where}: {student!r} cannot be an ID, which must serve as a folder's name."
+            )
+        first, last = (
+            (value[FIRST], value[LAST]) if value[FIRST] or value[LAST] else split_name(value[FULL])
+        )
         lms_id = student if canvas else value[LMS]
         person = Person(student, first or None, last or None, value[EMAIL] or None, lms_id or None)
         if found.setdefault(student.casefold(), person) != person:
-            raise Refusal(f"{where}: the ID {student} is already on an earlier line, with other details.")
+            raise Refusal(
+                f"{where}: the ID {student} is already on an earlier line, with other details."
+            )
     if not found:
         raise Refusal(f"{path.name} has a header, but no students.")
     return list(found.values())

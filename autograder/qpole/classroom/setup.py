@@ -103,7 +103,9 @@ def _update_source(course: Course, lesson: str) -> bool:
     path, points = course.notebook("source", lesson), course.settings.points
     if path.exists():
         cells = read_notebook(path).cells if points else ()
-        worth = {_point_name(c.grade_id): c.nbgrader["points"] for c in cells if c.nbgrader.get("grade")}
+        worth = {
+            _point_name(c.grade_id): c.nbgrader["points"] for c in cells if c.nbgrader.get("grade")
+        }
         if all(points.get(name, value) == value for name, value in worth.items()):
             return False
         notebook = nbformat.read(path, 4)

@@ -21,7 +21,11 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)?")
 
 def plain_name(text: str) -> str:
     """Letters and digits only, so that `First_Name` and `first name` are the same."""
-    return "".join(c for c in unicodedata.normalize("NFKC", text).casefold() if unicodedata.category(c)[0] in "LMN")
+    return "".join(
+        c
+        for c in unicodedata.normalize("NFKC", text).casefold()
+        if unicodedata.category(c)[0] in "LMN"
+    )
 
 
 @dataclass
@@ -35,14 +39,18 @@ class Sheet:
     def column(self, *names: str) -> int | None:
         """The column with the first of `names` that the sheet has."""
         present = list(map(plain_name, self.header))
-        return next((present.index(name) for name in map(plain_name, names) if name in present), None)
+        return next(
+            (present.index(name) for name in map(plain_name, names) if name in present), None
+        )
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], needs: str) -> Sheet:
     """The table whose header `is_header(row, next_row)` accepts, under any of the usual separators."""
     if path.stat().st_size > MAX_BYTES:
         raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16"], threshold=1.0).best()
+    text = charset_normalizer.from_path(
+        path, cp_isolation=["utf_8", "utf_16"], threshold=1.0
+    ).best()
     if text is None or "\0" in str(text):
         raise Refusal(f'{path.name} is not Unicode text. Save it as "CSV UTF-8", and try again.')
     found = [s for separator in ",;\t|" if (s := _table(path, str(text), separator, is_header))]
@@ -62,7 +70,9 @@ def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], ne
 
 def _table(path: Path, text: str, separator: str, is_header: Callable[..., bool]) -> Sheet | None:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    filled = ((reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip())
+    filled = (
+        (reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()
+    )
     try:
         top = list(islice(filled, MAX_TITLE_ROWS + 2))
         for at, (_, header) in enumerate(top):
@@ -70,9 +80,13 @@ def _table(path: Path, text: str, separator: str, is_header: Callable[..., bool]
                 body = [(n, row) for n, row in (*top[at + 1 :], *filled) if row != header]
                 while not header[-1]:
                     header.pop()
-                return Sheet(path, header, [row for _, row in body], [n for n, _ in body], separator)
+                return Sheet(
+                    path, header, [row for _, row in body], [n for n, _ in body], separator
+                )
     except csv.Error as error:
-        raise Refusal(f"{path.name}, line {reader.line_num}: {error}. Is a quote left open?") from None
+        raise Refusal(
+            f"{path.name}, line {reader.line_num}: {error}. Is a quote left open?"
+        ) from None
     return None
 
 

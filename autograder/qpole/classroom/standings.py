@@ -14,7 +14,12 @@ from qpole.checks.verdict import Verdict
 from qpole.classroom.course import Course
 from qpole.classroom.submission import Submission
 
-MISSING, UNGRADED, AWAITING, GRADED = "not submitted", "not graded", "awaiting manual marks", "graded"
+MISSING, UNGRADED, AWAITING, GRADED = (
+    "not submitted",
+    "not graded",
+    "awaiting manual marks",
+    "graded",
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,9 @@ class Standing:
         if self.cause:
             return [f"NOT GRADED: {self.cause}"]
         remarks = [*self.receipt.get("notes", ()), *self.result.get("notes", ())]
-        remarks += [f"the answer changed, so this was cleared: {c}" for c in self.result.get("cleared", ())]
+        remarks += [
+            f"the answer changed, so this was cleared: {c}" for c in self.result.get("cleared", ())
+        ]
         return remarks + [f"{self.lateness}; penalty {self.penalty:g}"] * bool(self.lateness)
 
 
@@ -89,7 +96,10 @@ def standings(course: Course, lesson: str) -> list[Standing]:
     for owner, cell, score, *given in db.execute(select(*columns).where(Grade.cell_id.in_(names))):
         scores[owner][names[cell]] = None if given == [None, None] else score
     pairs = select(SubmittedAssignment, SubmittedNotebook).join(SubmittedNotebook)
-    entered = {a.student_id: (a, n) for a, n in db.execute(pairs.where(SubmittedNotebook.notebook_id == notebook.id))}
+    entered = {
+        a.student_id: (a, n)
+        for a, n in db.execute(pairs.where(SubmittedNotebook.notebook_id == notebook.id))
+    }
 
     submitters, lateness, found = set(course.submitters(lesson)), _Lateness(course, lesson), []
     for name, person in sorted(({s: Person(s) for s in submitters} | people(course)).items()):
@@ -122,7 +132,9 @@ class _Lateness:
         self.plugin = penalties.plugin_inst
         self.plugin.log = logging.getLogger("qpole.lateness")
 
-    def settle(self, standing: Standing, submission: SubmittedAssignment, notebook: SubmittedNotebook) -> None:
+    def settle(
+        self, standing: Standing, submission: SubmittedAssignment, notebook: SubmittedNotebook
+    ) -> None:
         student = standing.student.id
         # An extension given in formgrader stays; one from the settings goes when its line does.
         ours = self.course.record("extension", self.lesson, student).get("granted", False)
@@ -138,7 +150,9 @@ class _Lateness:
             standing.seconds_late = 1.0  # Canvas says that it was late, but not by how much
         penalty = None
         if standing.seconds_late:
-            penalty = self.plugin.late_submission_penalty(student, standing.so_far, standing.seconds_late)
+            penalty = self.plugin.late_submission_penalty(
+                student, standing.so_far, standing.seconds_late
+            )
         if penalty is not None:
             standing.penalty = penalty = min(max(penalty, 0.0), standing.so_far)
         notebook.late_submission_penalty = penalty

@@ -38,8 +38,13 @@ def _attempt(exercise: Exercise, rng: random.Random, skill: float) -> str | None
 def class_work(lesson: str, count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
     """`count` distinct notebooks, right and wrong, with the solved notebook's outputs for bulk."""
     rng = random.Random(seed)
-    blank = {cell["id"]: "".join(cell["source"]) for cell in json.loads(lesson_file(lesson).read_bytes())["cells"]}
-    outputs = {c["id"]: c.get("outputs") for c in json.loads(solution_file(lesson).read_bytes())["cells"]}
+    blank = {
+        cell["id"]: "".join(cell["source"])
+        for cell in json.loads(lesson_file(lesson).read_bytes())["cells"]
+    }
+    outputs = {
+        c["id"]: c.get("outputs") for c in json.loads(solution_file(lesson).read_bytes())["cells"]
+    }
     for number in range(count):
         skill = rng.uniform(0.45, 1.0)
         answers = {
@@ -60,11 +65,19 @@ def damaged(notebook: dict[str, Any], kind: int) -> bytes:
     """The notebook after one of the accidents that befall real ones. Kind 0 is none."""
     cells = notebook["cells"]
     answer = next(c for c in cells if c["metadata"].get("nbgrader", {}).get("solution"))
-    extra = {"cell_type": "code", "id": "extra", "metadata": {}, "outputs": [], "execution_count": None}
+    extra = {
+        "cell_type": "code",
+        "id": "extra",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
     if kind == 1:
         cells.insert(cells.index(answer), answer | {"id": "copy"})
     elif kind == 2:
-        notebook["cells"] = [{k: v for k, v in c.items() if k != "id"} | {"metadata": {}} for c in cells]
+        notebook["cells"] = [
+            {k: v for k, v in c.items() if k != "id"} | {"metadata": {}} for c in cells
+        ]
     elif kind == 3:
         cells.insert(2, extra | {"source": "%pip install pandas\nwhile True:\n    pass"})
     elif kind == 4:

@@ -82,7 +82,9 @@ brain = Exercise(
             "digits-for-row",
             "`digitize_state` returns the bin numbers. It should go on and turn them into one row "
             "number.",
-            {"state_index(digitize(observation, self.edges), self.recipe.num_bins)": "digitize(observation, self.edges)"},
+            {
+                "state_index(digitize(observation, self.edges), self.recipe.num_bins)": "digitize(observation, self.edges)"
+            },
         ),
         Mistake(
             "rates-fixed",
@@ -91,7 +93,11 @@ brain = Exercise(
             {_RATES: "0.5, self.recipe.gamma"},
             {_RATES: "self.recipe.eta, 0.99"},
         ),
-        Mistake("observations-swapped", _SWAPPED, {"state, action, reward, next_state": "next_state, action, reward, state"}),
+        Mistake(
+            "observations-swapped",
+            _SWAPPED,
+            {"state, action, reward, next_state": "next_state, action, reward, state"},
+        ),
         Mistake(
             "next-state-is-state",
             "Both row numbers come from the same observation, so the update never looks ahead. "
@@ -155,7 +161,9 @@ agent = Exercise(
             _SWAPPED,
             {_PASSED_ON: "(next_observation, action, reward, observation, terminated)"},
         ),
-        Mistake("flag-lost", _FLAG_LOST, {"next_observation, terminated)": "next_observation, False)"}),
+        Mistake(
+            "flag-lost", _FLAG_LOST, {"next_observation, terminated)": "next_observation, False)"}
+        ),
         Mistake(
             "episode-lost",
             _NO_DECAY,

@@ -28,7 +28,9 @@ class _Rules(Case):
         recipe = Recipe(**seen["recipe"])
         for name in FIXED:
             if getattr(recipe, name) != getattr(Recipe, name):
-                return Mismatch(f"{name}={getattr(Recipe, name)}", f"{name}={getattr(recipe, name)}")
+                return Mismatch(
+                    f"{name}={getattr(Recipe, name)}", f"{name}={getattr(recipe, name)}"
+                )
         if len(recipe.num_bins) != 4:
             return Mismatch("CartPole's 4 variables", f"{len(recipe.num_bins)} variables")
         if prod(recipe.num_bins) > MAX_ROWS:

@@ -27,7 +27,14 @@ def _bins_cases(rng: np.random.Generator) -> list[Call]:
         high = round(low + draw(rng, 0.3, 6, decimals), decimals or 15)
         return _Edges(low=low, high=high, num=int(rng.integers(2, 13)))
 
-    fixed = [(0.0, 6.0, 3), (-2.0, 2.0, 4), (1.0, 2.0, 2), (-2.4, 2.4, 6), (0, 1, 4), (-1.0, 1.0, 1)]
+    fixed = [
+        (0.0, 6.0, 3),
+        (-2.0, 2.0, 4),
+        (1.0, 2.0, 2),
+        (-2.4, 2.4, 6),
+        (0, 1, 4),
+        (-1.0, 1.0, 1),
+    ]
     # With these, stepping by a rounded width can land just short of `high`, and add an edge.
     fixed += [(0.0, 1.0, 10), (0.0, 2.1, 7), (-0.21, 0.21, 6), (1.0, 1.3, 3), (-0.07, 0.07, 40)]
     small = [_Edges(low=low, high=high, num=num) for low, high, num in fixed]
@@ -127,10 +134,15 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
         *(Call(observation=np.array(o, dtype=np.float32), edges=edges) for o in fixed),
         *(case([even(n) for n in sizes()], on_edges=i % 4 == 3) for i in range(28)),
         case([even(30) for _ in range(4)]),
-        *(case([even(n) for n in sizes(count)]).with_twist("count") for count in (2, 1, 3, 5, 6, 6)),
+        *(
+            case([even(n) for n in sizes(count)]).with_twist("count")
+            for count in (2, 1, 3, 5, 6, 6)
+        ),
         *(case([even(n) for n in (1, 0, 1, 3)], i > 1).with_twist("few") for i in range(4)),
         *(
-            case([np.cumsum(rng.integers(1, 20, n + 1)) / 8 - 3 for n in sizes()]).with_twist("uneven")
+            case([np.cumsum(rng.integers(1, 20, n + 1)) / 8 - 3 for n in sizes()]).with_twist(
+                "uneven"
+            )
             for _ in range(6)
         ),
     ]
@@ -211,9 +223,7 @@ digitize = Exercise(
             "This counts the edges above the value, so the bins are numbered from the top down.",
             {_BIN_OF: f"len(own_edges) - {_BIN_OF}"},
         ),
-        Mistake(
-            "four-variables", FOUR_VARIABLES, {"edges)]": "edges)][:4]"}, twist="count"
-        ),
+        Mistake("four-variables", FOUR_VARIABLES, {"edges)]": "edges)][:4]"}, twist="count"),
     ],
 )
 
@@ -265,7 +275,10 @@ state_index = Exercise(
             "fixed-base",
             "This uses the same base for every position, whatever `sizes` says. That works only "
             "while every variable has that many bins.",
-            *({"*= size": f"*= {base}"} for base in (6, 10, "sizes[0]", "max(sizes)", "len(sizes)")),
+            *(
+                {"*= size": f"*= {base}"}
+                for base in (6, 10, "sizes[0]", "max(sizes)", "len(sizes)")
+            ),
         ),
         Mistake(
             "base-too-small",

@@ -156,7 +156,9 @@ environment = Exercise(
         "as the streak reaches the goal, or after the loop if it never does.",
     ),
     mistakes=[
-        Mistake("old-step", cartpole.OLD_STEP, {"terminated, truncated, _ =": "terminated, truncated ="}),
+        Mistake(
+            "old-step", cartpole.OLD_STEP, {"terminated, truncated, _ =": "terminated, truncated ="}
+        ),
         Mistake("old-reset", cartpole.OLD_RESET, {"observation, _ = self": "observation = self"}),
         Mistake(
             "truncation-ignored",
@@ -216,7 +218,10 @@ environment = Exercise(
             "gymnasium-reward",
             "The agent learns from Gymnasium's own reward. This recipe ignores it, and uses "
             "`shape_reward`.",
-            {"next_observation, _, term": "next_observation, paid, term", "action, reward,": "action, paid,"},
+            {
+                "next_observation, _, term": "next_observation, paid, term",
+                "action, reward,": "action, paid,",
+            },
         ),
         Mistake(
             "time-limit-unpaid",

@@ -69,7 +69,9 @@ class _Exam(Loop):
     """A real Brain that explores whenever it is asked to decide, on a scripted task."""
 
     RECIPE = Recipe(
-        num_bins=(16, 1, 2, 1), ranges=((0.5 / 4096, 16.5 / 4096), (0, 1), (-1, 1), (0, 1)), epsilon_start=1
+        num_bins=(16, 1, 2, 1),
+        ranges=((0.5 / 4096, 16.5 / 4096), (0, 1), (-1, 1), (0, 1)),
+        epsilon_start=1,
     )
 
     def __init__(self, episodes: list[Episode], seeds: list[int], rng: np.random.Generator) -> None:
@@ -143,7 +145,9 @@ evaluate = Exercise(
             "still-learns",
             "The table changes during the test, so the result is not about the agent that you "
             "were handed.",
-            {"    return sum(": "    brain.update_q_table(np.zeros(4), 0, -1, np.zeros(4), True)\n    return sum("},
+            {
+                "    return sum(": "    brain.update_q_table(np.zeros(4), 0, -1, np.zeros(4), True)\n    return sum("
+            },
             sign=lambda evidence: all(
                 ["brain.update_q_table", {}] in seen["events"] for _, seen in evidence
             ),
@@ -156,7 +160,10 @@ evaluate = Exercise(
         Mistake(
             "not-the-mean",
             "The episodes are played rightly, but the result is not their mean length.",
-            *({_MEAN: other} for other in ("sum(lengths)", "np.median(lengths)", "lengths[-1]", "max(lengths)")),
+            *(
+                {_MEAN: other}
+                for other in ("sum(lengths)", "np.median(lengths)", "lengths[-1]", "max(lengths)")
+            ),
         ),
         Mistake(
             "seeds-unused",

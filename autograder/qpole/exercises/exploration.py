@@ -98,7 +98,9 @@ def _explores_among(kept: Callable[[Any], Any]) -> Callable[[Evidence], bool]:
     def odds(case: Any) -> np.ndarray:
         chances = np.zeros(len(case.values))
         chances[kept(case)] = 1
-        return (1 - case.epsilon) * epsilon_greedy(case.values, 0) + case.epsilon * chances / chances.sum()
+        return (1 - case.epsilon) * epsilon_greedy(
+            case.values, 0
+        ) + case.epsilon * chances / chances.sum()
 
     return chooses_like(odds)
 
@@ -113,7 +115,9 @@ def _returns(illegal: Callable[[Any], Any]) -> Callable[[Evidence], bool]:
 
 def _position_among_ties(evidence: Evidence) -> bool:
     greedy = [(case, seen) for case, seen in evidence if getattr(case, "epsilon", None) == 0]
-    return any(case.twist == "ties" and seen.get("counts", [0, 0])[1] for case, seen in greedy) and all(
+    return any(
+        case.twist == "ties" and seen.get("counts", [0, 0])[1] for case, seen in greedy
+    ) and all(
         sum(seen.get("counts", ())[: np.sum(case.values == case.values.max())]) == case.draws
         for case, seen in greedy
     )

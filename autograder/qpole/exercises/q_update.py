@@ -85,13 +85,20 @@ def _tables(test: Callable[[Any, Seen], bool]) -> Callable[[Evidence], bool]:
 def _spanning(test: Callable[[float, float], bool]) -> Callable[[Evidence], bool]:
     """The sign of tables of the right shape, the largest of which spans such values."""
     shaped = _tables(lambda case, seen: seen["shape"] == case.shape)
-    return lambda evidence: shaped(evidence) and test(
-        *max(evidence, key=lambda pair: np.prod(pair[0].shape))[1]["span"]
+    return lambda evidence: (
+        shaped(evidence)
+        and test(*max(evidence, key=lambda pair: np.prod(pair[0].shape))[1]["span"])
     )
 
 
 def _table_cases(rng: np.random.Generator) -> list[Case]:
-    shapes = [(3, 2), (1, 3), (4, 1), rng.integers(5, 30, 2).tolist(), (int(rng.integers(1500, 1600)), 4)]
+    shapes = [
+        (3, 2),
+        (1, 3),
+        (4, 1),
+        rng.integers(5, 30, 2).tolist(),
+        (int(rng.integers(1500, 1600)), 4),
+    ]
     return [RandomTable(rows, columns, rng) for rows, columns in shapes]
 
 
@@ -117,8 +124,10 @@ make_q_table = Exercise(
             {_SHAPE: "(num_states - 1, num_actions))"},
             {_SHAPE: "(num_states + 1, num_actions))"},
             sign=_tables(
-                lambda case, seen: seen["shape"][1:] == case.shape[1:]
-                and abs(seen["shape"][0] - case.shape[0]) == 1
+                lambda case, seen: (
+                    seen["shape"][1:] == case.shape[1:]
+                    and abs(seen["shape"][0] - case.shape[0]) == 1
+                )
             ),
         ),
         Mistake(

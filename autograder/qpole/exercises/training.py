@@ -102,7 +102,11 @@ class _Construction(Case):
     def __init__(self, rng: np.random.Generator) -> None:
         steps, self.seed = int(rng.integers(9, 20)), int(rng.integers(1000))
         self.recipe = Recipe(
-            num_bins=(2, 3, 4, 2), max_steps=steps, success_steps=steps, streak_goal=2, max_episodes=3
+            num_bins=(2, 3, 4, 2),
+            max_steps=steps,
+            success_steps=steps,
+            streak_goal=2,
+            max_episodes=3,
         )
 
     def describe(self, name: str) -> str:

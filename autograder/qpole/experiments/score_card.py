@@ -38,9 +38,13 @@ def score_card(recipe: Recipe, first_seed: int) -> tuple[float, str]:
     if any(low <= limit < high for limit in EPISODE_THRESHOLDS) or any(
         abs(steady - limit) < margin for limit in STEADY_THRESHOLDS
     ):
-        card.append("  One figure is so near a threshold that other seeds could put it either side.")
+        card.append(
+            "  One figure is so near a threshold that other seeds could put it either side."
+        )
     return float(np.mean(met)), "\n".join(card)
 
 
 def _ticks(thresholds: dict[str, np.bool_]) -> str:
-    return "".join(f"[{'x' if met else ' '}] {name:<6}" for name, met in thresholds.items()).rstrip()
+    return "".join(
+        f"[{'x' if met else ' '}] {name:<6}" for name, met in thresholds.items()
+    ).rstrip()

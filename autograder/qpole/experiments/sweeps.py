@@ -1,6 +1,5 @@
 """Train one agent per seed, on all cores."""
 
-
 import sys
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait

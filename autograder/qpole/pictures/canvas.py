@@ -8,14 +8,23 @@ from typing import Any
 from qpole.display import show_rich
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+BLUE, RED, GREEN, PINK, ORANGE, SKY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+)
 COLOURS = (BLUE, RED, GREEN, PINK, ORANGE, SKY)
 DASHES = ("-", "--", "-.", ":")
 GREY = "#666666"
 DPI = 100
 
 
-def canvas(rows: int = 1, columns: int = 1, size: tuple[float, float] = (7, 3.2), **options: Any) -> tuple[Any, Any]:
+def canvas(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] = (7, 3.2), **options: Any
+) -> tuple[Any, Any]:
     from matplotlib.figure import Figure  # slow to import, so not until something is drawn
 
     figure = Figure(figsize=size, dpi=DPI, layout="constrained", facecolor="white")
@@ -40,6 +49,8 @@ def png_of(figure: Any) -> bytes:
 def show(figure: Any, alt: str, **options: Any) -> Any:
     data = base64.b64encode(png_of(figure)).decode()
     # JupyterLab drops the alt text of a bare PNG, so the picture also goes as HTML.
-    tag = f'<img src="data:image/png;base64,{data}" alt="{html.escape(alt)}" style="max-width:100%">'
+    tag = (
+        f'<img src="data:image/png;base64,{data}" alt="{html.escape(alt)}" style="max-width:100%">'
+    )
     forms = {"image/png": data, "text/html": tag, "text/plain": f"Figure: {alt}"}
     return show_rich(forms, metadata={"image/png": {"alt": alt}}, **options)

@@ -79,8 +79,16 @@ def policy_maps(brain: Any, recipe: Recipe, observations: Sequence[np.ndarray]) 
 
     figure, grid = canvas(1, 2, (8.5, 3.6), sharey=True)
     panels = (
-        ("Policy: share of visits in which\nthe best action is to push right", averaged(100 * values.argmax(axis=1)), "{:.0f}%"),
-        ("Value: the best action's Q,\naveraged over the visits", averaged(values.max(axis=1)), "{:.2f}"),
+        (
+            "Policy: share of visits in which\nthe best action is to push right",
+            averaged(100 * values.argmax(axis=1)),
+            "{:.0f}%",
+        ),
+        (
+            "Value: the best action's Q,\naveraged over the visits",
+            averaged(values.max(axis=1)),
+            "{:.2f}",
+        ),
     )
     for axes, (title, cells, form) in zip(grid, panels):
         axes.pcolormesh(angles, spins, cells, cmap="cividis", edgecolors="white")

@@ -25,7 +25,9 @@ def lines(
     for (name, values), colour, dash in zip(series.items(), cycle(COLOURS), cycle(DASHES)):
         positions = range(len(values)) if x is None else x
         marker = "o" if len(values) <= 16 else ""
-        axes.plot(positions, values, color=colour, linestyle=dash, marker=marker, markersize=4, label=name)
+        axes.plot(
+            positions, values, color=colour, linestyle=dash, marker=marker, markersize=4, label=name
+        )
     axes.set(xlabel=x_label, ylabel=y_label, **axis)
     if axes.get_xscale() == "linear" and all(isinstance(one, int) for one in x or ()):
         axes.locator_params("x", integer=True)
@@ -46,7 +48,9 @@ def histograms(groups: Mapping[str, Any], x_label: str, y_label: str, alt: str) 
     figure, axes = canvas()
     everything = np.concatenate([np.asarray(values, dtype=float) for values in groups.values()])
     width = max(1, round(np.ptp(everything) / 35))  # whole numbers fall evenly into whole bars
-    draw_histograms(axes, groups, np.arange(everything.min() - 0.5, everything.max() + width, width))
+    draw_histograms(
+        axes, groups, np.arange(everything.min() - 0.5, everything.max() + width, width)
+    )
     axes.set(xlabel=x_label, ylabel=y_label)
     show(figure, alt)
 
@@ -58,7 +62,15 @@ def intervals(panels: Mapping[str, Mapping[str, Sequence[float]]], alt: str) -> 
     for axes, (label, rows) in zip(grid[0], panels.items()):
         middle, low, high = np.array(list(rows.values()), dtype=float).T
         axes.axvspan(low[0], high[0], color=GREY, alpha=0.2)
-        axes.errorbar(middle, list(rows), xerr=[middle - low, high - middle], fmt="o", color=BLUE, markersize=4, capsize=3)
+        axes.errorbar(
+            middle,
+            list(rows),
+            xerr=[middle - low, high - middle],
+            fmt="o",
+            color=BLUE,
+            markersize=4,
+            capsize=3,
+        )
         axes.set(xlabel=label, xlim=(0, None), ylim=(len(rows) - 0.5, -0.5))
         axes.grid(axis="y", alpha=0.25)
     show(figure, alt)

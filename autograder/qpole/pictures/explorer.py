@@ -17,10 +17,19 @@ MAX_EPISODES = 500
 
 
 @lru_cache(256)
-def _episodes(eta: float, gamma: float, epsilon_start: float, bins: int, mirror: bool) -> np.ndarray:
+def _episodes(
+    eta: float, gamma: float, epsilon_start: float, bins: int, mirror: bool
+) -> np.ndarray:
     from qpole.experiments.sweeps import sweep
 
-    recipe = Recipe((bins,) * 4, eta=eta, gamma=gamma, epsilon_start=epsilon_start, mirror=mirror, max_episodes=MAX_EPISODES)
+    recipe = Recipe(
+        (bins,) * 4,
+        eta=eta,
+        gamma=gamma,
+        epsilon_start=epsilon_start,
+        mirror=mirror,
+        max_episodes=MAX_EPISODES,
+    )
     return sweep(recipe, SEEDS).episodes
 
 
@@ -38,7 +47,10 @@ def redraw(settings: dict[str, Any], **options: Any) -> None:
     groups = {f"{name}: median {np.median(found):g}": found for name, found in runs.items()}
     figure, axes = canvas(size=(7, 2.8))
     draw_histograms(axes, groups, np.arange(0, MAX_EPISODES + 21, 20))
-    axes.set(xlabel=f"episodes until the stop (the last bar: {MAX_EPISODES} or more)", ylabel="seeds")
+    axes.set(
+        xlabel=f"episodes until the stop (the last bar: {MAX_EPISODES} or more)", ylabel="seeds"
+    )
+    axes.locator_params("y", integer=True)
     alt = f"Histograms of the episodes that {len(SEEDS)} seeds need; {'; '.join(groups)}."
     show(figure, alt, **options)
 
@@ -55,11 +67,19 @@ def _show_sliders(figure_name: str) -> None:
     import ipywidgets as widgets
     from IPython.display import display
 
-    look = {"continuous_update": False, "style": {"description_width": "9em"}, "layout": {"width": "32em"}}
+    look = {
+        "continuous_update": False,
+        "style": {"description_width": "9em"},
+        "layout": {"width": "32em"},
+    }
     controls = {
-        "eta": widgets.FloatSlider(min=0.05, max=1, step=0.05, description="learning rate η", **look),
+        "eta": widgets.FloatSlider(
+            min=0.05, max=1, step=0.05, description="learning rate η", **look
+        ),
         "gamma": widgets.FloatSlider(min=0.5, max=1, step=0.01, description="discount γ", **look),
-        "epsilon_start": widgets.FloatSlider(min=0, max=1, step=0.05, description="first ε", **look),
+        "epsilon_start": widgets.FloatSlider(
+            min=0, max=1, step=0.05, description="first ε", **look
+        ),
         "bins": widgets.IntSlider(min=2, max=10, description="bins per variable", **look),
         "mirror": widgets.Checkbox(description="mirror each update"),
     }

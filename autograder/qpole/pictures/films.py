@@ -19,7 +19,9 @@ FRAMES_PER_SECOND = 50  # one per step, so the film runs in real time
 FORMATS = (".mp4", ".gif")
 
 
-def film(policy: Callable[..., Any], seed: int, max_steps: int = 200, save_as: str | None = None) -> None:
+def film(
+    policy: Callable[..., Any], seed: int, max_steps: int = 200, save_as: str | None = None
+) -> None:
     """Play one episode with `policy`, and show it as a video and a strip of stills."""
     if save_as:
         require_format(Path(save_as))
@@ -68,8 +70,17 @@ def encoded(frames: list[np.ndarray], suffix: str) -> bytes:
         from PIL import Image
 
         palette = Image.fromarray(frames[0]).quantize(32)
-        first, *rest = (Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames)
-        first.save(file, "gif", save_all=True, append_images=rest, duration=1000 / FRAMES_PER_SECOND, loop=0)
+        first, *rest = (
+            Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames
+        )
+        first.save(
+            file,
+            "gif",
+            save_all=True,
+            append_images=rest,
+            duration=1000 / FRAMES_PER_SECOND,
+            loop=0,
+        )
         return file.getvalue()
 
     import av

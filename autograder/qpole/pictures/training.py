@@ -37,7 +37,9 @@ class Watched(gym.Wrapper):
 def draw_curve(axes: Any, lengths: Sequence[int], limit: int) -> None:
     axes.plot(lengths, ".", color=SKY, markersize=4, label="one episode")
     smooth = moving_average(lengths, WINDOW)
-    axes.plot(range(WINDOW - 1, len(lengths)), smooth, color=BLUE, label=f"mean of the last {WINDOW}")
+    axes.plot(
+        range(WINDOW - 1, len(lengths)), smooth, color=BLUE, label=f"mean of the last {WINDOW}"
+    )
     axes.set(xlabel="episode", ylim=(0, limit * 1.05), xlim=(0, max(len(lengths), 50)))
 
 
@@ -57,7 +59,9 @@ def live_curve(environment: Any, recipe: Recipe) -> Iterator[None]:
 
     def draw(lengths: list[int], update: bool = True) -> None:
         nonlocal drawn_at
-        alt = f"Learning curve: the length of each of {len(lengths)} episodes, and its running mean."
+        alt = (
+            f"Learning curve: the length of each of {len(lengths)} episodes, and its running mean."
+        )
         show(curve_figure(lengths, recipe), alt, display_id=name, update=update)
         drawn_at = time.monotonic()
 
@@ -76,10 +80,15 @@ def live_curve(environment: Any, recipe: Recipe) -> Iterator[None]:
 
 def patient_charts(patients: Mapping[str, Any]) -> None:
     """Each patient's learning curve, side by side."""
-    figure, row = canvas(1, len(patients), (min(9, 3.2 * len(patients)), 2.6), sharey=True, squeeze=False)
+    figure, row = canvas(
+        1, len(patients), (min(9, 3.2 * len(patients)), 2.6), sharey=True, squeeze=False
+    )
     for axes, (name, patient) in zip(row[0], patients.items()):
         draw_curve(axes, patient.lengths, Recipe.max_steps)
         axes.set_title(name, size=10)
     row[0, 0].set_ylabel("episode length (steps)")
-    endings = (f"{name} ends near {sum(p.lengths[-WINDOW:]) / WINDOW:.0f} steps" for name, p in patients.items())
+    endings = (
+        f"{name} ends near {sum(p.lengths[-WINDOW:]) / WINDOW:.0f} steps"
+        for name, p in patients.items()
+    )
     show(figure, f"Learning curves: {', '.join(endings)}.")

@@ -19,8 +19,13 @@ def cliff_routes(routes: Mapping[str, Sequence[int]]) -> None:
     for i, (name, states) in enumerate(routes.items()):
         row, column = np.array(np.divmod(states, COLUMNS)) + 0.1 * (i - 1)
         axes.plot(column, row, color=COLOURS[i], linestyle=DASHES[i], linewidth=2, label=name)
-    axes.set(xlim=(-0.5, COLUMNS - 0.5), ylim=(ROWS - 0.5, -0.5), aspect=1, xlabel="column", ylabel="row")
+    axes.set(
+        xlim=(-0.5, COLUMNS - 0.5), ylim=(ROWS - 0.5, -0.5), aspect=1, xlabel="column", ylabel="row"
+    )
     axes.set(xticks=range(COLUMNS), yticks=range(ROWS))
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
     steps = (f"{name} takes {len(states) - 1} steps" for name, states in routes.items())
-    show(figure, f"Routes from the start to the goal, past a cliff along the bottom: {', '.join(steps)}.")
+    show(
+        figure,
+        f"Routes from the start to the goal, past a cliff along the bottom: {', '.join(steps)}.",
+    )

@@ -1,5 +1,6 @@
 """The answers. Each lesson's answer cells are generated from these modules."""
 
+from qpole.recipes import BEST
 from qpole.reference.agent import *
 from qpole.reference.cartpole import *
 from qpole.reference.debugging import *
@@ -10,6 +11,5 @@ from qpole.reference.exploration import *
 from qpole.reference.options import *
 from qpole.reference.q_update import *
 from qpole.reference.variants import *
-from qpole.recipes import BEST
 
 my_recipe = BEST

@@ -72,7 +72,9 @@ class Confinement:
             number = library.seccomp_syscall_resolve_name(call.encode())
             if number >= 0:  # not every processor has every call
                 listed = (_Comparison * len(tests))(*tests)
-                _succeeds(library.seccomp_rule_add_array(context, action, number, len(tests), listed))
+                _succeeds(
+                    library.seccomp_rule_add_array(context, action, number, len(tests), listed)
+                )
 
         for call in ALLOWED:
             rule(call)

@@ -35,7 +35,10 @@ def mark(work: Work, runner: Runner, seeds: dict[str, int]) -> Marks:
     tests = work.template.tests
     with ExitStack() as stack:
         marker = _Marker(work, runner, stack)
-        verdicts = {test: [marker.verdict(name, test, PUBLIC_SEED) for name in test.exercises] for test in tests}
+        verdicts = {
+            test: [marker.verdict(name, test, PUBLIC_SEED) for name in test.exercises]
+            for test in tests
+        }
         for test, found in verdicts.items():
             found[:] = [marker.confirmed(verdict, test, seeds) for verdict in found]
             if test.own:
@@ -76,7 +79,9 @@ class _Marker:
             def wrong_earlier() -> list[str]:
                 used = [e.id for e in earlier_than(EXERCISES[name]) if e.id in program.names]
                 theirs = [earlier for earlier in used if earlier not in program.supplied]
-                return [e for e in theirs if not self.verdict(e, self.home.get(e, test), seed).passed]
+                return [
+                    e for e in theirs if not self.verdict(e, self.home.get(e, test), seed).passed
+                ]
 
             self.verdicts[name, seed] = judged_fairly(
                 lambda replaced: self._attempt(name, program, seed, replaced), wrong_earlier
@@ -86,7 +91,9 @@ class _Marker:
     def _attempt(self, name: str, program: Program, seed: int, replaced: Sequence[str]) -> Verdict:
         exercise = EXERCISES[name]
         try:
-            data, trouble = self._run(program, {"exercise": name, "seed": seed, "replace": replaced})
+            data, trouble = self._run(
+                program, {"exercise": name, "seed": seed, "replace": replaced}
+            )
         except Died as death:
             self.notes.append(f"{name} was stopped ({death.slip})")
             return Verdict(name, mistake=death.slip, diagnosis=SLIPS[death.slip])

@@ -112,7 +112,9 @@ class Slicer:
         return (before(written) or before(binders) or further_down) + before(self.touchers[name])
 
     def _slice(self, wanted: Iterable[str], position: int, always: Iterable[int] = ()) -> Program:
-        preamble = [at for at, (n, s) in enumerate(self.listing) if s.kind == "preamble" and n <= position]
+        preamble = [
+            at for at, (n, s) in enumerate(self.listing) if s.kind == "preamble" and n <= position
+        ]
         chosen, names = {*preamble, *always}, set()
         waiting = [*wanted, *(name for at in chosen for name in self.listing[at][1].reads)]
         for name in waiting:

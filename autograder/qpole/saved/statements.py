@@ -93,7 +93,9 @@ def _names(top: symtable.SymbolTable) -> tuple[frozenset[str], ...]:
                 reads.add(symbol.get_name())
                 sets |= {symbol.get_name()} if symbol.is_assigned() else set()
             # A class body can read a global and bind the same name.
-            elif symbol.is_referenced() and (symbol.is_global() or isinstance(scope, symtable.Class)):
+            elif symbol.is_referenced() and (
+                symbol.is_global() or isinstance(scope, symtable.Class)
+            ):
                 reads.add(symbol.get_name())
     return frozenset(binds), frozenset(reads), frozenset(sets)
 

@@ -76,7 +76,9 @@ class Work:
         else:
             found = {*self.copies[answer], *self._written_near(answer)}
         blank = ("", _squeezed(answer.source))
-        return [cell for cell in self.cells if cell in found and _squeezed(cell.source) not in blank]
+        return [
+            cell for cell in self.cells if cell in found and _squeezed(cell.source) not in blank
+        ]
 
     def _written_near(self, answer: Cell) -> list[Cell]:
         """New text between the question and the course's next cell."""

@@ -34,7 +34,10 @@ def answer(request: dict[str, Any], send: Send) -> dict[str, Any]:
         failed = run_steps(request["test"], names, seconds)
         value = names.get("_last_value")
         is_score = isinstance(value, int | float) and not isinstance(value, bool)
-        return {"errors": errors, "data": {"failed": bool(failed), "points": value if is_score else None}}
+        return {
+            "errors": errors,
+            "data": {"failed": bool(failed), "points": value if is_score else None},
+        }
     name = request["exercise"]
     if name not in names:
         return {"errors": errors}
