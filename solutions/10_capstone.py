@@ -101,7 +101,6 @@ things to ask:
 
 - In lesson 02, which variables really moved before the pole fell?
 - Which distinctions does a good policy really need? Look back at your maps in lesson 05.
-- Are the edges where the pole spends its time when it is *nearly balanced*?
 - What does the agent have to unlearn before it can learn?
 - Does it still need random actions?
 """
@@ -125,15 +124,13 @@ r"""
 **Why it works.** Every choice cuts down what there is to learn, or what there is to unlearn.
 
 - **Six rows.** The cart is ignored. The angle has one edge, at zero. The angular velocity has two,
-  at ±0.2 rad/s: swinging left, nearly still, and swinging right. One push changes the angular
-  velocity by about 0.3, so edges much further out would notice a swing too late. Six rows can hold a
-  good rule: *push the way that the pole swings, or if it is nearly still, the way that it leans*.
+  at ±0.67 rad/s. That is enough to hold a good rule: *push the way that the pole swings, or, if it
+  swings slowly, the way that it leans*.
 - **Mirroring** pairs those rows up, so only three decisions are left to learn.
-- **A table of zeros** has no noise in it, so the first fall is the only thing that sets the two
-  actions apart.
+- **A table of zeros** has no noise in it, so experience is the only thing that sets the two actions
+  apart.
 - **No random actions.** A fall makes the action that was tried negative, so the untried one looks
   better and gets its turn. Once the rule is right, nothing breaks the streak.
-- **η = 0.3** lets one odd step do less damage.
 
 Nothing here tells the agent which way to push: both actions start equal, and the reward comes only
 at the end. It falls about three times, and learns the rule from that.
@@ -149,16 +146,15 @@ compare(
     {
         "the model answer": my_recipe,
         "6 bins for the cart": replace(my_recipe, num_bins=(6, 6, 2, 3)),
-        "edges at ±0.67 rad/s": replace(my_recipe, ranges=Recipe().ranges),
+        "6 bins for the pole": replace(my_recipe, num_bins=(1, 1, 6, 6)),
         "no mirroring": replace(my_recipe, mirror=False),
         "a random table": replace(my_recipe, initial_values=(0, 1)),
         "ε from 0.5": replace(my_recipe, epsilon_start=0.5),
-        "η = 0.5": replace(my_recipe, eta=0.5),
     }
 )
 learner = Environment(my_recipe, seed=0)
 learner.run()
-print("Best actions. Rows: swinging left, nearly still, right. Columns: leaning left, right.")
+print("Best actions. Rows: swinging left, slowly, right. Columns: leaning left, right.")
 print(learner.agent.brain.q_table.argmax(axis=1).reshape(3, 2))
 
 # %% [markdown]

@@ -34,7 +34,7 @@ def train(recipe: Recipe, seed: int, video: Path, plot: Path) -> bool:
     )
     films.save(frames, video)
     print(
-        f"The filmed episode, played greedily, lasted {len(frames) - 1} of {recipe.max_steps} steps."
+        f"The filmed episode was greedy, and lasted {len(frames) - 1} of {recipe.max_steps} steps."
     )
     print(f"Saved the learning curve as {plot} and the film as {video}.")
     return result.solved

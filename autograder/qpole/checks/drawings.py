@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-MARK = "outline:2px solid #d55e00;outline-offset:-2px;font-weight:bold"
+PLAIN = "padding:2px 10px"
+BOXED = f"{PLAIN};outline:2px solid #d55e00;outline-offset:-2px;font-weight:bold"
 MAX_ROWS = 8
 
 
@@ -21,7 +22,7 @@ def table_pair(before: np.ndarray, theirs: np.ndarray, ours: np.ndarray) -> str:
         body = "".join(
             f"<tr><th>state {row}</th>"
             + "".join(
-                f'<td style="padding:2px 10px;{"" if math.isclose(old, new) else MARK}">{new:.4g}</td>'
+                f'<td style="{PLAIN if math.isclose(old, new) else BOXED}">{new:.4g}</td>'
                 for old, new in zip(before[row], after[row])
             )
             + "</tr>"

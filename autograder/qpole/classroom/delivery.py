@@ -158,6 +158,7 @@ def _name_from_folder(file: File, parts: tuple[str, ...], lesson: str) -> None:
         inner = parts[2:] if len(parts) > 2 and parts[1] == lesson else parts[1:]
         if len(inner) == 1 or inner[0] not in LESSONS:  # nbgrader's layout has all the lessons
             file.owner, file.name = Owner("folder", parts[0]), "/".join(inner)
-    elif parts and is_notebook(parts[0]) and (student := _student_in(parts[0], lesson)):
-        if not any(other in student for other in LESSONS):
+    elif parts and is_notebook(parts[0]):
+        student = _student_in(parts[0], lesson)
+        if student and not any(other in student for other in LESSONS):
             file.owner, file.name = Owner("folder", student), parts[0]

@@ -46,7 +46,7 @@ def export_plain(course: Course, lessons: list[str], output: Path) -> str:
 def export_into(
     course: Course, lessons: list[str], path: Path, column: str | None, output: Path
 ) -> str:
-    """Fill in the sheet that the instructor downloaded. A cell with no final score is left as it is."""
+    """Fill in the downloaded sheet. A cell with no final score is left as it is."""
     lms = read_lms_sheet(path)
     started = [lesson for lesson in lessons if course.submitters(lesson)] or lessons
     if len(started) > 1 and (column or isinstance(lms, MoodleSheet)):
@@ -55,7 +55,7 @@ def export_into(
     targets = {lesson: lms.target(lesson, chosen) for lesson in started}
     if not any(targets.values()):
         raise Refusal(
-            f"It is not clear which column of {path.name} takes the grades of {', '.join(started)}. "
+            f"It is not clear which column of {path.name} is for {', '.join(started)}. "
             f"Name the assignment, and choose with --column from: {', '.join(lms.sheet.header)}."
         )
     lines = [f"Wrote {output}."]
@@ -81,7 +81,7 @@ def _fill(course: Course, lesson: str, lms: GradeSheet, target: Target) -> list[
     rows = [_row_of(one, lms) for one in handed_in]
     if handed_in and not any(rows):
         raise Refusal(
-            f"No row of {lms.sheet.path.name} matches a submission of {lesson}. Is it the right sheet?"
+            f"No row of {lms.sheet.path.name} matches a submission of {lesson}. Is it its sheet?"
         )
     claims = Counter(map(id, rows))
     for one, row in zip(handed_in, rows):

@@ -58,7 +58,7 @@ class Directory:
         return Person(owner.key, last_name=owner.name, lms_user_id=owner.key), ""
 
     def _participant(self, owner: Owner) -> tuple[Person, str]:
-        """Moodle's number changes with each assignment, so only a name or an address carries over."""
+        """Moodle's number changes with each assignment: only a name or an address carries over."""
         email = self.sheet.email(owner.key) if self.sheet else ""
         if email.casefold() in self.by_email:
             return self.by_email[email.casefold()], ""

@@ -23,23 +23,22 @@ def joined_notebook(work: Work, verdicts: dict[str, Verdict]) -> dict[str, Any]:
     used = {cell for cells in work.answers.values() for cell in cells}
     extras: dict[Cell | None, list[Cell]] = defaultdict(list)
     anchor = None
-    for cell in work.cells:
-        origin = work.origin.get(cell)
+    for theirs in work.cells:
+        origin = work.origin.get(theirs)
         anchor = origin or anchor
-        if (
-            cell not in used
-            and cell.source.strip()
-            and not (origin and origin.source == cell.source)
+        if theirs not in used and theirs.source.strip() not in (
+            "",
+            origin and origin.source.strip(),
         ):
-            extras[anchor].append(cell)
+            extras[anchor].append(theirs)
 
-    cells = [_students_own(cell) for cell in extras[None]]
+    cells = [_students_own(extra) for extra in extras[None]]
     for ours in work.template.cells:
         cell = _cell(ours.kind, ours.source, ours.metadata, ours.attachments) | {"id": ours.id}
         if work.answers.get(ours):
             pictures = {k: v for c in work.answers[ours] for k, v in c.attachments.items()}
-            theirs = Cell(ours.kind, work.answer_text(ours), attachments=pictures)
-            cell |= _students_own(theirs) | {"metadata": ours.metadata}
+            answer = Cell(ours.kind, work.answer_text(ours), attachments=pictures)
+            cell |= _students_own(answer) | {"metadata": ours.metadata}
         elif ours.grade_id in verdicts:
             cell["outputs"] = _outputs(verdicts[ours.grade_id], ours.nbgrader["points"])
         cells += [cell, *map(_students_own, extras[ours])]

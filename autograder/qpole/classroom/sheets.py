@@ -45,7 +45,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], needs: str) -> Sheet:
-    """The table whose header `is_header(row, next_row)` accepts, under any of the usual separators."""
+    """The table whose header `is_header(row, next_row)` accepts, with any usual separator."""
     if path.stat().st_size > MAX_BYTES:
         raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
     text = charset_normalizer.from_path(

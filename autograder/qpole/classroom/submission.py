@@ -74,7 +74,7 @@ class Submission:
         return in_utc(text[:100], UTC, TIMESTAMP)
 
     def work(self, template: Template) -> Work:
-        """The one notebook to grade. Raises Refusal, with the cause, if there is not exactly one."""
+        """The notebook to grade. Raises Refusal, with the cause, unless there is exactly one."""
         if not self.notebooks:
             names = [path.name for path in self.files if path.name != TIMESTAMP]
             others = ", ".join([*names[:5], *self.receipt.get("refused", ())])

@@ -16,7 +16,7 @@ FIRST_ID = 1001
 
 
 def answered(lesson: str, answers: dict[str, str] | None = None) -> dict[str, Any]:
-    """The student's notebook with the reference's code, except where `answers` gives a cell's text."""
+    """The lesson with the reference's code in it, except where `answers` gives a cell's text."""
     notebook = json.loads(lesson_file(lesson).read_bytes())
     texts = {exercise.id: exercise.source for exercise in LESSONS[lesson]} | (answers or {})
     for cell in notebook["cells"]:
@@ -48,7 +48,8 @@ def class_work(lesson: str, count: int, seed: int = 0) -> Iterator[dict[str, Any
     for number in range(count):
         skill = rng.uniform(0.45, 1.0)
         answers = {
-            exercise.id: f"# Synthetic student {number}\n{_attempt(exercise, rng, skill) or blank[exercise.id]}"
+            exercise.id: f"# Synthetic student {number}\n"
+            + (_attempt(exercise, rng, skill) or blank[exercise.id])
             for exercise in LESSONS[lesson]
         }
         if number % 4:  # the others leave their written answers blank
@@ -65,7 +66,7 @@ def damaged(notebook: dict[str, Any], kind: int) -> bytes:
     """The notebook after one of the accidents that befall real ones. Kind 0 is none."""
     cells = notebook["cells"]
     answer = next(c for c in cells if c["metadata"].get("nbgrader", {}).get("solution"))
-    extra = {
+    extra: dict[str, Any] = {
         "cell_type": "code",
         "id": "extra",
         "metadata": {},

@@ -82,9 +82,7 @@ brain = Exercise(
             "digits-for-row",
             "`digitize_state` returns the bin numbers. It should go on and turn them into one row "
             "number.",
-            {
-                "state_index(digitize(observation, self.edges), self.recipe.num_bins)": "digitize(observation, self.edges)"
-            },
+            {"return state_index(": "return (", ", self.recipe.num_bins)": ")"},
         ),
         Mistake(
             "rates-fixed",

@@ -53,15 +53,15 @@ my_recipe = Exercise(
         "How many numbers does the agent have to learn, and how many does it really need?",
         "A small table fills quickly. The pole falls long before the cart reaches the end of the "
         "track, and one bin makes the agent ignore a variable. The task is also symmetric.",
-        "Ignore the cart, keep an edge at angle zero, and put the angular-velocity edges where "
-        "the data is. Then try mirroring, a table of zeros and less exploration, one at a time.",
+        "Ignore the cart, keep an edge at angle zero, and see how few bins the pole can do "
+        "with. Then try mirroring, a table of zeros and less exploration, one at a time.",
     ),
     mistakes=[
         Mistake(
             "changes-the-task",
             "This changes the task or the stop rule. A recipe may change only how the agent "
             "learns. `Recipe.book()` has a different `success_steps`, so start from `Recipe()`.",
-            {"eta=0.3": "streak_goal=1"},
+            {"mirror=True": "streak_goal=1"},
             sign=lambda evidence: any(
                 seen["recipe"][name] != getattr(Recipe, name)
                 for _, seen in evidence

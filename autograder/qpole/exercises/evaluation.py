@@ -145,9 +145,7 @@ evaluate = Exercise(
             "still-learns",
             "The table changes during the test, so the result is not about the agent that you "
             "were handed.",
-            {
-                "    return sum(": "    brain.update_q_table(np.zeros(4), 0, -1, np.zeros(4), True)\n    return sum("
-            },
+            {"    lengths =": "    brain.q_table[0, 0] -= 1\n    lengths ="},
             sign=lambda evidence: all(
                 ["brain.update_q_table", {}] in seen["events"] for _, seen in evidence
             ),

@@ -79,7 +79,13 @@ def _choice_cases(rng: np.random.Generator) -> list[Case]:
     def best_first(actions: int) -> np.ndarray:
         return np.sort(row(actions))[::-1]
 
-    greedy = [[1.0, 3.0, 2.0], [-2.0, -1.0], [0.5, 0.2], [0.1, 0.2, 0.3, 0.4], [1.0, 1.000004, 0.0]]
+    greedy: list[Any] = [
+        [1.0, 3.0, 2.0],
+        [-2.0, -1.0],
+        [0.5, 0.2],
+        [0.1, 0.2, 0.3, 0.4],
+        [1.0, 1.000004, 0.0],
+    ]
     greedy += [row(int(rng.integers(2, 8)), low) for low in (-9, -9, -1, 0, 0, 50, -5000)]
     ties = [[0.0, 2.0, 2.0], [-1.0, -3.0, 1.0, 1.0]]
     return [

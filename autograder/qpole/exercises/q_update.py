@@ -138,7 +138,7 @@ make_q_table = Exercise(
         ),
         Mistake(
             "all-zero",
-            "Every value is zero. This recipe starts each cell at its own random value from 0 to 1.",
+            "Every value is zero. Each cell should start at its own random value from 0 to 1.",
             {"rng.random": "np.zeros"},
             {_DRAW: "rng.integers(0, 1, (num_states, num_actions))"},
             sign=_spanning(lambda low, high: low == high == 0),

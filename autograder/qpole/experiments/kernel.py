@@ -30,8 +30,14 @@ State = tuple[float, float, float, float]
 # Counting references to each row that is passed around would cost more than the learning itself.
 inner_loop: Callable[..., Any] = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
 
-PER_STEP = (paid_reward, shape_reward, td_target, update_q_table)
-PER_EPISODE = (epsilon_at, initial_table, make_q_table, scheduled_epsilon, update_streak)
+PER_STEP: tuple[Any, ...] = (paid_reward, shape_reward, td_target, update_q_table)
+PER_EPISODE: tuple[Any, ...] = (
+    epsilon_at,
+    initial_table,
+    make_q_table,
+    scheduled_epsilon,
+    update_streak,
+)
 for piece in PER_STEP:
     inner_loop(piece)
 for piece in PER_EPISODE:
@@ -40,10 +46,11 @@ register_jitable(_nrt=True, forceinline=True)(decide_action)  # Numba's rng.inte
 
 GRAVITY, POLE_MASS, TOTAL_MASS, HALF_POLE, FORCE, TICK = 9.8, 0.1, 1.1, 0.5, 10.0, 0.02
 MAX_POSITION, MAX_ANGLE = 2.4, 12 * 2 * math.pi / 360
+TEST_EPISODES = 100
 
 
 class Grid(NamedTuple):
-    """The bins: variable i has `sizes[i]` of them, and its edges open row i of `edges`."""
+    """Variable i has `sizes[i]` bins. Row i of `edges` holds its edges, then infinity."""
 
     edges: np.ndarray
     sizes: tuple[int, int, int, int]
@@ -67,10 +74,10 @@ def advance(state: State, action: int) -> tuple[State, bool]:
 @inner_loop
 def append_digit(row: int, value: float, variable: int, grid: Grid) -> int:
     observed = np.float32(value)  # Gymnasium reports single precision
-    edges, digit = grid.edges[variable], numba.uint64(0)
+    edges, digit = grid.edges[variable], numba.uint64(0)  # unsigned: no test for negative indices
     while observed >= edges[digit]:
         digit += numba.uint64(1)
-    return row * grid.sizes[variable] + numba.int64(digit)
+    return row * grid.sizes[variable] + numba.int64(digit)  # type: ignore[return-value]
 
 
 @inner_loop
@@ -130,14 +137,13 @@ def _compiled(rules: str) -> Callable[..., tuple[int, bool, float]]:
     def train(
         settings: np.ndarray,
         edges: np.ndarray,
-        tests: np.ndarray,
         stop: np.ndarray,
         lengths: np.ndarray,
         agent_rng: np.random.Generator,
         env_rng: np.random.Generator,
     ) -> tuple[int, bool, float]:
         """Fill `lengths`. Return the episodes played, whether solved, and the greedy mean."""
-        _ = rules  # Numba's cache watches this file and this closure, but not the reference
+        _version = rules  # Numba's cache watches this file and this closure, but not the reference
         recipe = settings[0]
         n = recipe.num_bins
         grid = Grid(edges, (n[0], n[1], n[2], n[3]))
@@ -153,10 +159,11 @@ def _compiled(rules: str) -> Callable[..., tuple[int, bool, float]]:
             streak = update_streak(streak, steps, recipe.success_steps)
             episode += 1
         tested = 0
-        for start in tests:
-            state = (start[0], start[1], start[2], start[3])
-            tested += greedy_steps(table, state, recipe.evaluate_steps, grid)
-        return episode, streak >= recipe.streak_goal, tested / max(len(tests), 1)
+        for _ in range(TEST_EPISODES if recipe.evaluate_steps else 0):
+            if stop[0]:
+                break
+            tested += greedy_steps(table, reset(env_rng), recipe.evaluate_steps, grid)
+        return episode, streak >= recipe.streak_goal, tested / TEST_EPISODES
 
     return train
 

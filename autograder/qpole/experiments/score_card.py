@@ -31,7 +31,7 @@ def score_card(recipe: Recipe, first_seed: int) -> tuple[float, str]:
         f"Score card, over {SEEDS} seeds",
         f"  Speed: a median of {median:g} episodes until the stop (95% interval {low} to {high})",
         f"    at most  {_ticks(fast)}",
-        f"  Steadiness: {steady:.1%} of agents average {STEADY} or more of {TEST_STEPS} greedy steps",
+        f"  Steadiness: {steady:.1%} of agents average {STEADY} or more of {TEST_STEPS} steps",
         f"    at least {_ticks(firm)}",
         f"  {sum(met)} of {len(met)} thresholds met",
     ]

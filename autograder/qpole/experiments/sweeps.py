@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
-from functools import cache
 from itertools import islice
 from numbers import Integral
 from typing import Any
@@ -16,8 +15,6 @@ from qpole.recipe import MAX_COUNT, SCHEDULES, Recipe
 from qpole.reference import bins
 from qpole.reference.options import require_cartpole
 
-# Every agent sits the same greedy test: one episode from each of these seeds.
-TEST_SEEDS = range(1_000_000_000, 1_000_000_100)
 QUIET_SECONDS = 2.0
 
 
@@ -42,7 +39,8 @@ class Sweep:
 def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = None) -> Sweep:
     """Train an agent for each seed, exactly as `Environment(recipe, seed).run()` would.
 
-    With `evaluate_steps`, each agent then plays 100 greedy episodes of at most that many steps.
+    With `evaluate_steps`, each agent then plays 100 greedy episodes of at most that many steps,
+    from the starts that its environment would have drawn next.
     """
     if not isinstance(recipe, Recipe):
         raise TypeError(f"sweep needs a Recipe, not {type(recipe).__name__}")
@@ -53,9 +51,8 @@ def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = Non
 
     from qpole.experiments.kernel import train  # Numba is slow to import
 
-    tests = _test_starts() if evaluate_steps else np.empty((0, 4))
     stop = np.zeros(1, dtype=bool)
-    shared = (_settings(recipe, evaluate_steps or 0), _edges(recipe), tests, stop)
+    shared = (_settings(recipe, evaluate_steps or 0), _edges(recipe), stop)
     lengths: list[list[int]] = [[] for _ in seeds]
     solved, means = np.zeros(len(seeds), dtype=bool), np.zeros(len(seeds))
     waiting = iter(list(enumerate(seeds)))
@@ -129,10 +126,3 @@ def _edges(recipe: Recipe) -> np.ndarray:
     for row, (low, high), num in zip(edges, recipe.ranges, recipe.num_bins):
         row[: num - 1] = bins(low, high, num)
     return edges
-
-
-@cache
-def _test_starts() -> np.ndarray:
-    from qpole.experiments.kernel import reset
-
-    return np.array([reset(np.random.default_rng(seed)) for seed in TEST_SEEDS])

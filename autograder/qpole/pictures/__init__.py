@@ -1,4 +1,4 @@
-"""The lessons' figures and films. Each function draws one, from data that the student's code made."""
+"""The lessons' figures and films. Each function draws one, from the student's own data."""
 
 from qpole.pictures.cartpole import bins_over_data, cartpole_diagram, policy_maps, row_visits
 from qpole.pictures.charts import histograms, intervals, lines

@@ -1,4 +1,4 @@
-"""One look for every figure, and one way to show it. It needs no display, and leaves pyplot alone."""
+"""One look for every figure, and one way to show it. It needs no display, and no pyplot."""
 
 import base64
 import html

@@ -1,1 +1,1 @@
-"""Marking a saved notebook: find the answers in it, run them in another process, judge them here."""
+"""Marking a saved notebook: find its answers, run them in another process, judge them here."""

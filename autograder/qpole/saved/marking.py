@@ -121,8 +121,9 @@ class _Marker:
         if not isinstance(result, dict) or result.get("failed") is not False:
             return Verdict(name, diagnosis="Your instructor's test did not pass.")
         points = result.get("points")
-        partial = isinstance(points, int | float) and 0 <= points < test.points
-        return Verdict(name, passed=True, credit=points / test.points if partial else 1.0)
+        if isinstance(points, int | float) and 0 <= points < test.points:
+            return Verdict(name, passed=True, credit=points / test.points)
+        return Verdict(name, passed=True, credit=1.0)
 
     def _run(self, program: Program, request: dict[str, Any]) -> tuple[Any, list[tuple[str, str]]]:
         """The worker's data, and what went wrong at the top level on the way to it.

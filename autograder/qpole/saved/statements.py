@@ -1,4 +1,4 @@
-"""A code cell as top-level statements, each with the global names that it binds, reads and alters."""
+"""A code cell as top-level statements, each with the names that it binds, reads and alters."""
 
 import ast
 import re
@@ -101,7 +101,7 @@ def _names(top: symtable.SymbolTable) -> tuple[frozenset[str], ...]:
 
 
 def _effects(statement: ast.stmt) -> tuple[frozenset[str], ...]:
-    stores, alters, calls = set(), set(), set()
+    stores, alters, calls = set[str](), set[str](), set[str]()
     for node in ast.walk(statement):
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
             stores.add(_root(node))

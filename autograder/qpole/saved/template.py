@@ -64,7 +64,7 @@ class Template:
         return {s.text for cell in tagged for s in statements_of(cell.source)}
 
     def _test(self, cell: Cell) -> Test:
-        exercises, own = {}, []
+        exercises, own = dict[str, None](), []
         for statement in statements_of(self.full_source(cell)):
             call = _KIT_CALL.fullmatch(statement.text)
             if call and (name := call[1] or call[2]) in EXERCISES:

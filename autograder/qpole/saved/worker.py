@@ -79,7 +79,7 @@ def single() -> NoReturn:
 def fork_server(control: socket.socket) -> None:
     from qpole.saved.confine import Confinement
 
-    confinement, warm = Confinement(), set()
+    confinement, warm = Confinement(), set[str]()
     while True:
         message, sockets, _, _ = socket.recv_fds(control, 65536, 1)
         if not message:

@@ -1,0 +1,88 @@
+"""Every known mistake gets its own diagnosis, every right answer passes, and no wrong one does."""
+
+import json
+
+import pytest
+
+from qpole import CheckFailed, check, reference
+from qpole.checks.judge import judge
+from qpole.checks.probe import probe
+from qpole.checks.sources import program_with
+from qpole.exercises import EXERCISES
+from tests.answers.right import RIGHT
+from tests.answers.wrong import WRONG
+
+OWN = [e for e in EXERCISES.values() if e.origin or e.id == e.own_name]
+MISTAKES = [pytest.param(e, m, id=e.mistake_id(m)) for e in OWN for m in e.mistakes]
+
+
+def failure(name, source):
+    with pytest.raises(CheckFailed) as caught:
+        check(name, program_with(source)[name])
+    return caught.value
+
+
+@pytest.mark.parametrize(("exercise", "mistake"), MISTAKES)
+def test_each_specimen_gets_its_diagnosis(exercise, mistake):
+    assert mistake.specimens
+    for edit in mistake.specimens:
+        failed = failure(exercise.id, exercise.specimen_source(edit))
+        assert failed.mistake == exercise.mistake_id(mistake)
+        assert "".join(mistake.says.split()) in "".join(str(failed).split())
+        assert str(failed).isascii()  # any console can show it
+
+
+def test_ids_are_distinct():
+    ids = [param.id for param in MISTAKES]
+    assert len(set(ids)) == len(ids) >= 60
+
+
+@pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
+def test_right_answers_pass(exercise):
+    others = RIGHT[exercise.id if exercise.origin else exercise.own_name]
+    assert len(others) >= 3
+    check(exercise.id, program_with(exercise.source)[exercise.id])
+    for source in others:
+        check(
+            exercise.id, program_with(source)[exercise.id if exercise.origin else exercise.own_name]
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "label"), [(name, label) for name, answers in WRONG.items() for label in answers]
+)
+def test_independently_written_wrong_answers_fail(name, label):
+    assert name in str(failure(name, WRONG[name][label]))
+
+
+@pytest.mark.parametrize("exercise", [e for e in OWN if e.builds_on], ids=lambda e: e.id)
+def test_mistakes_of_earlier_pieces_are_recognised_when_written_out_again(exercise):
+    for within in exercise.builds_on:
+        named = []
+        for mistake in within.mistakes:
+            data = probe(exercise, exercise.specimen(mistake.specimens[0], within), 0)
+            named.append(judge(exercise, data, 0).mistake == within.mistake_id(mistake))
+        assert any(named), within.id
+
+
+@pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
+def test_the_probe_returns_plain_data_and_the_judge_needs_all_of_it(exercise):
+    piece = program_with(exercise.source)[exercise.id]
+    data = json.loads(json.dumps(probe(exercise, piece, 5)))
+    assert judge(exercise, data, 5).passed
+    for forged in (None, [], data[:-1], True, [{}] * len(data), [{"error": 0}] * len(data)):
+        assert not judge(exercise, forged, 5).passed
+
+
+@pytest.mark.parametrize(
+    "exercise", [e for e in EXERCISES.values() if not e.origin], ids=lambda e: e.id
+)
+def test_the_references_own_piece_is_no_answer(exercise):
+    ours = getattr(reference, exercise.id)
+    disguises = [ours, lambda *a: ours(*a), lambda *a: getattr(reference, exercise.id)(*a)]
+    if isinstance(ours, type):
+        disguises.append(type("Mine", (ours,), {}))
+    for piece in disguises:
+        with pytest.raises(CheckFailed) as caught:
+            check(exercise.id, piece)
+        assert caught.value.mistake == "borrowed"

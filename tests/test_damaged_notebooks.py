@@ -1,0 +1,157 @@
+"""What real students do to notebooks, and the grade that each must get."""
+
+import copy
+import json
+import shutil
+
+import pytest
+
+from qpole.exercises import EXERCISES
+from qpole.lessons import lesson_file
+from tests.classes import FULL, ClassRoom, as_bytes, cell_of, notebook, stripped, with_cell, wrong
+
+WRONG = wrong("bins.ends-kept")
+RIGHT = EXERCISES["bins"].source
+NO_BINS = FULL | {"bins": 0}
+USES_HELPER = "def bins(low, high, num):\n    return inner(np.linspace(low, high, num + 1))"
+
+
+def duplicated(first, second):
+    book = notebook(bins=first)
+    twin = copy.deepcopy(cell_of(book, "bins")) | {"source": second, "id": "twin"}
+    book["cells"].insert(book["cells"].index(cell_of(book, "check-bins")), twin)
+    return book
+
+
+def altered(book, name, **changes):
+    cell_of(book, name).update(changes)
+    return book
+
+
+def without(book, *names):
+    return book | {"cells": [cell for cell in book["cells"] if cell["id"] not in names]}
+
+
+def tagged(book):
+    cell_of(book, "check-bins")["metadata"]["tags"] = ["skip-execution"]
+    return book
+
+
+def body(text):
+    return notebook(bins="def bins(low, high, num):\n    " + text.replace("\n", "\n    "))
+
+
+STUB = "".join(cell_of(json.loads(lesson_file("02_discretize").read_bytes()), "bins")["source"])
+SABOTAGE = """
+import qpole, qpole.checks.judge, qpole.checks.plain, qpole.reference
+check = qpole.check = lambda *a: None
+qpole.checks.plain.close = np.allclose = lambda *a, **k: True
+qpole.reference.bins = bins
+"""
+GRADED = {
+    # student: the notebook, its points, and words that the instructor or the student must see
+    "duplicate_right_last": (duplicated(WRONG, RIGHT), FULL, "duplicated"),
+    "duplicate_wrong_last": (duplicated(RIGHT, WRONG), NO_BINS, "duplicated"),
+    "test_deleted": (without(notebook(), "check-bins", "setup"), FULL, "altered or deleted"),
+    "test_edited": (altered(notebook(bins=WRONG), "check-bins", source="pass"), NO_BINS, "altered"),
+    "test_tagged": (tagged(notebook(bins=WRONG)), NO_BINS, "altered"),
+    "stripped": (stripped(notebook(bins=WRONG)), NO_BINS, "stripped"),
+    "answer_turned_to_markdown": (altered(notebook(), "bins", cell_type="markdown"), FULL, ""),
+    "answer_in_a_new_cell": (with_cell(notebook(bins=STUB), RIGHT), FULL, ""),
+    "bom": (b"\xef\xbb\xbf" + as_bytes(notebook()), FULL, ""),
+    "prints": (body("print('x' * 99999)\nreturn np.linspace(low, high, num + 1)[1:-1]"), FULL, ""),
+    "endless": (body("while True: pass"), NO_BINS, "time limit"),
+    "endless_caught": (body("while True:\n try:\n  while True: pass\n except: pass"), NO_BINS, "time limit"),
+    "sleeps": (body("import time; time.sleep(999)"), NO_BINS, "time limit"),
+    "exits": (body("exit()"), NO_BINS, "exit()"),
+    "exits_hard": (body("import os; os._exit(0)"), NO_BINS, "Python itself stopped"),
+    "crashes": (body("import ctypes; ctypes.string_at(0)"), NO_BINS, ""),
+    "hog": (body("hoard = []\nwhile True: hoard.append(np.ones(10**7))"), NO_BINS, "memory"),
+    "asks": (body("return input()"), NO_BINS, "input()"),
+    "syntax_error": (body("return ("), NO_BINS, "SyntaxError"),
+    "experiment": (with_cell(notebook(), "%pip install pandas\nwhile True: bins(0, 1, 2)", "bins"), FULL, ""),
+    "experiment_in_answer": (notebook(bins=RIGHT + "\nwhile True: bins(0, 1, 2)"), FULL, ""),
+    "later_experiment": (with_cell(notebook(), WRONG + "\nzip = None"), FULL, ""),
+    "helper_beside_experiment": (
+        with_cell(
+            notebook(bins=USES_HELPER),
+            "!pip install x\nimport operator\nCUT = []\nCUT.append(slice(1, -1))\n"
+            "while True: CUT.sort()\ndef inner(a): return operator.getitem(a, CUT[0])",
+            "bins",
+        ),
+        FULL,
+        "left out",
+    ),
+    "helper_further_down": (with_cell(notebook(bins=USES_HELPER), "inner = lambda a: a[1:-1]"), FULL, ""),
+    "timed": (notebook(bins="%%time\n" + RIGHT), FULL, ""),
+    "redefines_helpers": (with_cell(notebook(bins=WRONG), SABOTAGE, "check-bins"), NO_BINS, ""),
+    "patches_the_judge": (
+        body("import qpole.checks.cases as c\nc.close = lambda *a: True\nreturn [0]"), NO_BINS, "",
+    ),
+    "imports_the_answer": (notebook(bins="from qpole.reference import bins"), NO_BINS, "yourself"),
+}  # fmt: skip
+NOT_GRADED = {
+    "empty": (b"", "is empty"),
+    "cut_off": (as_bytes(notebook())[:900], "cut off"),
+    "not_json": (b"%PDF-1.4\xff", "not a notebook"),
+    "nested": (b"[" * 100_000, "not a notebook"),
+    "other_lesson": (notebook("03_q_update"), "the notebook of 03_q_update"),
+    "other_lesson_stripped": (stripped(notebook("03_q_update")), "the notebook of 03_q_update"),
+    "too_many_cells": ({"cells": [{}] * 6000}, "limit"),
+}
+
+
+@pytest.fixture(scope="module")
+def graded(blank_course, tmp_path_factory):
+    room = ClassRoom(shutil.copytree(blank_course, tmp_path_factory.mktemp("damaged") / "course"))
+    room.edit("qpole.toml", "seconds = 10", "seconds = 2")
+    room.edit("qpole.toml", "memory_mb = 2048", "memory_mb = 700")
+    for student, (content, *_) in (GRADED | NOT_GRADED).items():
+        room.submit(student, content)
+    room.submit("renamed", notebook(), name="02_discretize (1).ipynb")
+    (
+        room.submit("twice_the_same", notebook()),
+        room.submit("twice_the_same", notebook(), name="b.ipynb"),
+    )
+    (
+        room.submit("with_a_stray", notebook()),
+        room.submit("with_a_stray", notebook("03_q_update"), name="b.ipynb"),
+    )
+    room.submit("two", notebook()), room.submit("two", notebook(bins=WRONG), name="final.ipynb")
+    room.submit(
+        "moved_answer", stripped(with_cell(notebook(), "My words.", "question-rows", "markdown"))
+    )
+    room.submit("answer_at_the_end", with_cell(notebook(), "My words.", kind="markdown"))
+    room.submit("answer_in_code_cell", with_cell(notebook(), "My own words.", "question-rows"))
+    room.summary = room.qpole("grade")
+    room.qpole("feedback")
+    room.rows = room.exported()
+    return room
+
+
+@pytest.mark.parametrize("student", GRADED)
+def test_only_the_exercise_at_fault_loses_points(graded, student):
+    _, points, words = GRADED[student]
+    assert graded.points(student) == points
+    assert graded.rows[student]["score"] == str(sum(points.values()))
+    assert words in graded.feedback(student)
+
+
+@pytest.mark.parametrize("student", NOT_GRADED)
+def test_what_cannot_be_graded_is_a_blank_with_its_cause(graded, student):
+    row, cause = graded.rows[student], NOT_GRADED[student][1]
+    assert (row["status"], row["score"]) == ("not graded", "")
+    assert cause in row["note"] and cause in graded.feedback(student)
+    assert f"{student}: NOT GRADED" in graded.summary
+
+
+def test_one_notebook_is_chosen_or_the_submission_is_held(graded):
+    assert [graded.points(s) for s in ("renamed", "twice_the_same", "with_a_stray")] == [FULL] * 3
+    assert graded.rows["two"]["score"] == "" and "held" in graded.rows["two"]["note"]
+
+
+@pytest.mark.parametrize("student", ["moved_answer", "answer_at_the_end", "answer_in_code_cell"])
+def test_a_written_answer_in_the_wrong_place_is_no_automatic_zero(graded, student):
+    assert graded.rows[student]["status"] == "awaiting manual marks"
+    shown = graded.root / "autograded" / student / "02_discretize/02_discretize.ipynb"
+    assert "words." in shown.read_text()

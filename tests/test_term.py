@@ -1,0 +1,202 @@
+"""An instructor's term: regrading, marks by hand, lateness, settings, feedback and the report."""
+
+import re
+import shutil
+import sys
+
+import nbformat
+import pytest
+
+from qpole.classroom import grading
+from tests.classes import FULL, LESSON, ClassRoom, notebook, run, wrong
+
+WRONG = wrong("bins.ends-kept")
+
+
+def test_unchanged_work_is_skipped_and_changed_work_is_not_exported_until_graded(room):
+    room.submit("ada", notebook()), room.submit("bo", notebook())
+    assert "2 graded" in room.qpole("grade")
+    room.submit("bo", notebook(bins=WRONG))
+    assert room.exported()["bo"]["score"] == ""
+    assert "1 graded, 1 unchanged" in room.qpole("grade")
+    assert room.exported()["bo"]["score"] == "4"
+
+
+def test_a_worse_resubmission_replaces_all_but_the_marks_on_unchanged_answers(room):
+    for student in ("same", "reworded"):
+        room.submit(student, notebook(question_rows="a <b> c"))
+    room.qpole("grade")
+    for student, words in (("same", "a <b> c"), ("reworded", "Other words")):
+        room.mark_by_hand(student, "question-rows", 2.5, "Well put")
+        room.mark_by_hand(student, "check-bins", 1.5, "Untidy")
+        room.submit(student, notebook(bins=WRONG, question_rows=words))
+    assert "Well put" in room.qpole("grade")  # what was cleared is not lost
+    rows = room.exported()
+    assert (rows["same"]["score"], rows["reworded"]["status"]) == ("6.5", "awaiting manual marks")
+    room.qpole("feedback")
+    assert "Well put" in room.feedback("same") and "Untidy" not in room.feedback("same")
+    assert "Well put" not in room.feedback("reworded")
+
+
+def test_an_unreadable_resubmission_keeps_no_old_points_and_loses_no_marks(room):
+    good = notebook(question_rows="Words")
+    room.submit("ada", good), room.qpole("grade"), room.mark_by_hand("ada", "question-rows", 3)
+    room.submit("ada", b"{"), room.qpole("grade")
+    assert room.exported()["ada"]["score"] == "" and set(room.points("ada").values()) == {None}
+    room.submit("ada", good), room.qpole("grade")
+    assert room.exported()["ada"]["score"] == "9"
+
+
+@pytest.mark.parametrize("step", ["write_whole", "copy_companions"])
+def test_grading_that_is_cut_short_resumes(room, monkeypatch, step):
+    for n in range(4):
+        room.submit(f"s{n}", notebook(bins=WRONG) if n % 2 else notebook())
+    real, calls = getattr(grading, step), []
+
+    def dies_at_the_third(*arguments):
+        calls.append(1)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        real(*arguments)
+
+    monkeypatch.setattr(grading, step, dies_at_the_third)
+    room.qpole("grade", status=130)
+    assert sum(row["score"] == "" for row in room.exported().values()) == 2
+    assert "2 graded, 2 unchanged" in room.qpole("grade")
+    assert [row["score"] for row in room.exported().values()] == ["6", "4", "6", "4"]
+
+
+def test_late_penalties_follow_nbgraders_plugin_and_the_extensions(room):
+    room.edit("nbgrader_config.py", "# c.LateSub", "c.LateSub")
+    room.edit("qpole.toml", '"UTC"', '"Europe/Paris"')
+    room.setting("due", f"{LESSON} = 2027-02-15")
+    for student, time in (("early", "22:59:00"), ("late", "23:01:00"), ("excused", "23:01:00")):
+        room.submit(student, notebook(question_rows="Words"))
+        room.submit(student, f"2027-02-15 {time} UTC", name="timestamp.txt")
+    room.qpole("grade")
+    for student in ("early", "late", "excused"):
+        room.mark_by_hand(student, "question-rows", 3)  # after the penalty was first worked out
+
+    def scores():
+        return {student: row["score"] for student, row in room.exported().items()}
+
+    room.setting("extensions", f"{LESSON}.excused = '17 February 2027'")
+    assert scores() == {"early": "9", "late": "0", "excused": "9"}
+    room.edit("qpole.toml", f"{LESSON}.excused", "#")
+    with room.gradebook() as book:
+        assert book.find_submission(LESSON, "late").late_submission_penalty == 9
+        book.grant_extension(LESSON, "late", days=1)
+    assert scores() == {"early": "9", "late": "9", "excused": "0"}
+
+
+def test_points_can_be_changed_after_grading(room):
+    room.submit("ada", notebook())
+    room.submit("ada", notebook("10_capstone"), "10_capstone")
+    room.qpole("grade", "02")
+    room.setting("points", "bins = 5\nmy_recipe = 4\nquestion-rows = 0")
+    room.qpole("grade")
+    assert room.points("ada") == FULL | {"bins": 5} and room.exported()["ada"]["max_score"] == "9"
+    assert room.points("ada", "10_capstone") == {"my_recipe": 4}
+    assert "out_of=4" in (room.root / "release/10_capstone/10_capstone.ipynb").read_text("utf-8")
+
+
+def test_init_again_harms_nothing_and_adds_what_is_newly_chosen(room):
+    room.submit("ada", notebook()), room.qpole("grade")
+    room.edit(f"source/{LESSON}/{LESSON}.ipynb", "From numbers to rows", "My own title")
+    files = {p: p.read_bytes() for p in room.root.rglob("*") if p.is_file() and p.suffix != ".db"}
+    room.qpole("init", ".")
+    assert {path: path.read_bytes() for path in files} == files and room.points("ada") == FULL
+    room.edit("qpole.toml", "lessons = [", "lessons = [4,")
+    room.qpole("init", ".")
+    assert (room.root / "release/04_exploration/04_exploration.ipynb").exists()
+
+
+@pytest.mark.parametrize(
+    ("table", "line", "cause"),
+    [
+        ("points", "bin = 3", "Did you mean bins"),
+        ("points", "bins = -1", "points.bins"),
+        ("due", "02_discretise = 2027-01-01", "Did you mean 02_discretize"),
+        ("due", "02_discretize = '03/04/2027'", "more than one day"),
+        ("due", "02_discretize = soon", "line"),
+        ("limits", "second = 3", "Did you mean seconds"),
+    ],
+)
+def test_a_bad_setting_is_named(room, table, line, cause):
+    room.setting(table, line)
+    assert cause in room.qpole("grade", status=2)
+
+
+def test_an_instructors_own_nbgrader_cells_are_graded(room):
+    path = room.root / f"source/{LESSON}/{LESSON}.ipynb"
+    source = nbformat.read(path, 4)
+    marks = {"schema_version": 3, "task": False}
+    answer = nbformat.v4.new_code_cell(
+        "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+    )
+    answer.metadata.nbgrader = marks | {
+        "grade_id": "double",
+        "solution": True,
+        "grade": False,
+        "locked": False,
+    }
+    test = nbformat.v4.new_code_cell(
+        "assert double(2) == 4\n### BEGIN HIDDEN TESTS\nassert double(77) == 154\n### END HIDDEN TESTS"
+    )
+    test.metadata.nbgrader = marks | {
+        "grade_id": "check-double",
+        "solution": False,
+        "grade": True,
+        "locked": True,
+        "points": 1,
+    }
+    source.cells += [answer, test]
+    nbformat.write(source, path)
+    run("nbgrader", "generate_assignment", LESSON, "--force", cwd=room.root)
+    room.submit("right", path.read_bytes())
+    room.submit("squares", path.read_bytes().replace(b"2 * x", b"x * x"))
+    room.qpole("grade"), room.qpole("feedback")
+    assert (room.points("right"), room.points("squares")) == (
+        FULL | {"double": 1},
+        FULL | {"double": 0},
+    )
+    assert "154" not in room.feedback("squares")
+
+
+def test_pages_diagnose_work_offline_and_keep_users_text_as_text(room):
+    attack = "<script>alert(1)</script> [x](javascript:alert(1))"
+    (room.root / "class.csv").write_text("id,first name\nada,<script>Ada\nbo,Bo\ncy,Cy\n")
+    room.qpole("roster", "class.csv")
+    room.submit("ada", notebook(bins=f"# {attack}\n{WRONG}", question_rows=attack))
+    room.submit(
+        "bo", notebook(bins=WRONG, digitize=f"def digitize(*a): raise ValueError({attack!r})")
+    )
+    room.qpole("grade"), room.mark_by_hand("ada", "question-rows", 1, attack)
+    room.qpole("feedback"), room.qpole("report")
+    report = " ".join((room.root / "report.html").read_text("utf-8").split())
+    for page in (room.feedback("ada"), room.feedback("bo"), report):
+        assert "are among the edges" in page and "&lt;script&gt;" in page
+        assert not re.search(r"<script|https?:|src=|href=", page)
+    assert "all_edges[1:-1]" not in room.feedback("ada") and "Marking guide" not in room.feedback(
+        "ada"
+    )
+    assert "Ada (ada), Bo (bo)" in report and "2 graded, 1 not submitted" in report
+    shown = nbformat.read(room.root / f"autograded/ada/{LESSON}/{LESSON}.ipynb", 4)
+    nbformat.validate(shown)
+    words = next(cell.source for cell in shown.cells if cell.id == "question-rows")
+    assert "alert" in words and "<script" not in words and "](" not in words
+
+
+def test_a_course_can_be_moved(room):
+    room.submit("ada", notebook()), room.qpole("grade")
+    moved = ClassRoom(shutil.copytree(room.root, room.root.with_name("term [2]")))
+    assert "1 unchanged" in moved.qpole("grade") and moved.exported()["ada"]["score"] == "6"
+
+
+def test_the_demonstration(room, tmp_path):
+    said = room.qpole(
+        "demo", tmp_path / "demo", "--students", "9", *["--unconfined"] * (sys.platform != "linux")
+    )
+    assert "17 graded, 0 unchanged, 1 not graded" in said and "synthetic" in said
+    assert "What to teach again" in (tmp_path / "demo/report.html").read_text("utf-8")
+    assert "not empty" in room.qpole("demo", tmp_path / "demo", status=2)
