@@ -17,7 +17,8 @@ physics, or which way to push. First we need to meet the task, and to know how w
 in place of the two lines `# YOUR CODE HERE` and `raise NotImplementedError()`, and run the cell.
 Then run the `check` below it, which tells you what is wrong, if anything is. If you are stuck,
 run `hint("lean_policy")`, with the exercise's name, in a new cell: there are three hints for each.
-For a written question, double-click YOUR ANSWER HERE and type over it.
+After those, `explain("lean_policy")` shows that one answer. For a written question, double-click
+YOUR ANSWER HERE and type over it.
 """
 
 # %% setup=true
@@ -113,7 +114,8 @@ $$\pi(o) = \begin{cases} 1 & \text{if the pole's angle is above } 0 \\ 0 & \text
 
 `observation` is an array of the four numbers above. Return the integer 1 if the pole's angle is
 above zero, and otherwise 0. For example, `[0.5, 0.5, -0.1, 0.5]` gives 0, and so does an angle of
-exactly zero.
+exactly zero. (In the `def` line, `: np.ndarray` and `-> int` are labels for the reader. Python does
+not enforce them.)
 """
 
 # %% exercise="lean_policy" points=1
@@ -149,7 +151,8 @@ Return the number of steps taken, counting the last one. For the episode above t
 r"""
 **Why it works.** Each `step` overwrites `observation`, so the policy always sees the newest one.
 The counter goes up before the flags are tested, so the final step is counted. Both flags end the
-loop: with only `terminated`, a good policy would never return. We count steps and do not add up
+loop: with only `terminated`, it would run past the time limit, for ever if the pole never fell.
+We count steps and do not add up
 rewards, which would give the same number only because CartPole happens to pay 1 a step.
 """
 

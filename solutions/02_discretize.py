@@ -79,7 +79,8 @@ for (low, high), own_edges in zip(recipe.ranges, edges):
 # %% [markdown]
 r"""
 Are those good places for edges? Let us collect what a beginner would really see, by playing 300
-episodes at random.
+episodes at random. (`run_episode` comes from `qpole.reference`, which holds the course's own copy of
+every earlier answer.)
 
 **Predict.** An episode ends when the angle passes ±0.209 rad. How many of the angle's six bins can
 be in use? And how far will the cart travel before a random policy drops the pole?
@@ -103,8 +104,8 @@ pictures.bins_over_data(observations, edges)
 
 # %% [markdown]
 r"""
-Only the angular velocity spreads over all six bins. The angle uses four, and the cart hardly
-leaves the middle two. Notice too that an even number of bins puts an edge at exactly zero, so the
+Only the angular velocity spreads over all six bins. The angle uses four. The cart's position
+never leaves the middle two, and its velocity seldom does. Notice too that an even number of bins puts an edge at exactly zero, so the
 agent can tell left from right.
 
 ## Which bin?

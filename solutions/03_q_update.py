@@ -2,8 +2,8 @@
 r"""
 # Lesson 03: Learning from one step
 
-When the pole falls, the last push is rarely to blame. The mistake came earlier, and earned no
-penalty at the time. How can a reward that arrives late teach an action that was taken early? This
+When the pole falls, the last push is rarely to blame. The mistake came earlier, and nothing went
+wrong at the time. How can a reward that arrives late teach an action that was taken early? This
 lesson answers that with one line of arithmetic, which is all of Q-learning.
 
 **By the end you can:**
@@ -34,7 +34,7 @@ Here $r_0$ is the reward for the step that we are about to take. With $\gamma = 
 
 $$G = 1 + 0.9 \times 2 + 0.81 \times 4 = 6.04.$$
 
-The discount keeps the total finite in a task that never ends. It also makes the agent want good
+A discount below 1 keeps the total finite in a task that never ends. It also makes the agent want good
 things sooner and bad things later, and *later* is just what we want of a fall.
 
 ### Exercise: `discounted_return`
@@ -53,7 +53,8 @@ it. The first has delay 0 and $\gamma^0 = 1$, so it counts in full with no speci
 
 # %% [markdown]
 r"""
-Suppose that every step earns 0, until a fall earns −1.
+Gymnasium pays 1 a step, but our agent will have a reward of its own: 0 for an ordinary step, and −1
+for a fall.
 
 **Predict.** With $\gamma = 0.9$, how much does a fall that is 50 steps away matter now?
 """
@@ -72,7 +73,8 @@ pictures.lines(
 
 # %% [markdown]
 r"""
-Hardly at all: $0.9^{50}$ is about 0.005. An agent looks roughly $1 / (1 - \gamma)$ steps ahead.
+Hardly at all: $0.9^{50}$ is about 0.005. The weights $1, \gamma, \gamma^2, \dots$ add up to
+$1 / (1 - \gamma)$, and rewards much further off than that many steps count for little.
 Our recipe uses 0.99, which is about 100 steps, or two seconds.
 
 ## The Q table
@@ -110,8 +112,9 @@ the return:
 
 $$G = r_0 + \gamma \, \underbrace{(r_1 + \gamma \, r_2 + \dots)}_{\text{the return from the next state}}$$
 
-If we act as well as possible from the next state $s'$, the bracket is worth the largest value in
-that state's row. So the true values obey **Bellman's equation**:
+If we act as well as possible from the next state $s'$, the bracket is worth, on average, the largest
+value in that state's row. That is written $\max_{a'} Q(s', a')$: the maximum over every next action
+$a'$. With $r$ for $r_0$, the true values therefore obey **Bellman's equation**:
 
 $$Q(s, a) = \text{the average of} \; \big[ \, r + \gamma \max_{a'} Q(s', a') \, \big].$$
 
@@ -153,7 +156,7 @@ sample, so we move only part of the way towards it. The fraction is the **learni
 
 $$Q(s, a) \leftarrow Q(s, a) + \eta \, \big( \text{target} - Q(s, a) \big).$$
 
-Try one by hand, with $\eta = 0.25$ and $\gamma = 0.9$. In state 0 the agent takes action 0, earns
+The arrow means "becomes". Try one by hand, with $\eta = 0.25$ and $\gamma = 0.9$. In state 0 the agent takes action 0, earns
 1, and arrives in state 1.
 
 | | action 0 | action 1 |

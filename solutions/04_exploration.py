@@ -59,14 +59,18 @@ r"""
 It never does. The first arm paid more than zero, so it looked best, so it was pulled again, 300
 times over. The values of the other two are wrong, and nothing will ever correct them.
 
+Had the table started at 10, every pull would have been a let-down, and even a greedy agent would have
+tried all three arms. Starting values that are too high are called **optimistic**. They help, but
+only until they have worn off.
+
 ## ε-greedy
 
-The simplest cure is a little randomness. With probability $\varepsilon$ ("epsilon"), pick among
+A cure that lasts is a little randomness. With probability $\varepsilon$ ("epsilon"), pick among
 *all* $n$ actions at random. Otherwise be greedy. So
 
-$$P(\text{the best action}) = 1 - \varepsilon + \frac{\varepsilon}{n}, \qquad P(\text{each other action}) = \frac{\varepsilon}{n}.$$
+$$P(\text{the greedy action}) = 1 - \varepsilon + \frac{\varepsilon}{n}, \qquad P(\text{each other action}) = \frac{\varepsilon}{n}.$$
 
-With three actions and $\varepsilon = 0.3$, each gets 0.1 from exploring, and the best gets the
+With three actions and $\varepsilon = 0.3$, each gets 0.1 from exploring, and the greedy one gets the
 remaining 0.7 as well: 0.8, 0.1 and 0.1.
 
 You have two tools for this. `rng.random()` draws a number evenly from $[0, 1)$. `rng.integers(0, n)`
@@ -132,8 +136,8 @@ every step does not make $\varepsilon$ fall any faster.
 
 # %% [markdown]
 r"""
-Here it is beside three other schedules. The last is your function too, with a clock that ticks once
-per 20 episodes.
+Here it is beside three other schedules. The last is ours slowed down, so that ε drops once every 20
+episodes.
 """
 
 # %%
@@ -156,14 +160,15 @@ r"""
 will be pulling the best arm most often?
 """
 
+
 # %%
+def following(schedule):
+    return lambda values, episode, rng: decide_action(values, schedule(episode), rng)
+
+
 shares = {}
 for name, schedule in schedules.items():
-
-    def choose(values, episode, rng, schedule=schedule):
-        return decide_action(values, schedule(episode), rng)
-
-    pulled = np.array([play_bandit(choose, seed)[0] for seed in range(100)])
+    pulled = np.array([play_bandit(following(schedule), seed)[0] for seed in range(100)])
     shares[name] = 100 * (pulled == 2).mean(axis=0)
     print(f"{name:17} best arm in {shares[name][-50:].mean():3.0f}% of the last 50 pulls")
 

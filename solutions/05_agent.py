@@ -179,13 +179,15 @@ pictures.policy_maps(trainer.agent.brain, recipe, seen)
 
 # %% [markdown]
 r"""
-Blank squares were never reached. Your maps may differ in detail from a neighbour's, because two
+Blank squares were never reached. Where a fall is near whatever the agent does, its choices are
+mostly noise. Your maps may differ in detail from a neighbour's, because two
 right answers can use their random numbers differently.
 
 ### Question: reading the maps
 
-1. Look at the two middle columns of the policy map, where the pole spends most of its time. In
-   which squares does the agent disagree with lesson 01's `lean_policy`, and why is it right to?
+1. In the policy map's two middle columns, find the squares where the pole leans one way but swings
+   fast the other. What does the agent do there, and why is that better than lesson 01's
+   `lean_policy`?
 2. Where are the values lowest, and why there?
 3. The cart and pole behave the same way to the left as to the right, but the maps are not
    symmetric. Give a reason.
@@ -193,8 +195,7 @@ right answers can use their random numbers differently.
 
 # %% [markdown] question="maps" points=3
 r"""
-1. Where the pole leans one way but is swinging fast the other way. There the agent pushes the way of
-   the swing, not of the lean. That brakes the pole before it is upright, and so stops the overshoot
+1. The agent pushes the way of the swing, not of the lean. That brakes the pole before it is upright, and so stops the overshoot
    that ruined the lean policy.
 2. In the top right and bottom left, where the pole leans far over and is swinging further the same
    way. A fall, and its −1, is only a few steps off there, so it is hardly discounted.

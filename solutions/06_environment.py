@@ -23,9 +23,10 @@ from qpole.reference import Agent, Result, apply_options
 r"""
 ## Saying what we want
 
-The reward is our only way to tell the agent what matters. Gymnasium pays 1 for every step. That can
-work, but good values then have to climb towards 100, from a table that starts below 1, and until
-they do, whatever has been tried most looks best. Our recipe ignores that reward, and *shapes* its own:
+The reward is our only way to tell the agent what matters. Gymnasium pays 1 for every step. Balancing
+for ever would then be worth $1 / (1 - 0.99) = 100$. Our table starts below 1, so nearly every update
+would raise the action just tried, good or bad, and the agent would stick with it. Our recipe ignores
+that reward, and *shapes* its own:
 
 $$r = \begin{cases} 0 & \text{while the episode goes on} \\ +1 & \text{on its last step, if it lasted at least 195 steps} \\ -1 & \text{on its last step, otherwise.} \end{cases}$$
 
@@ -39,6 +40,9 @@ terminated or truncated.
 | 195 | no | 0 |
 | 195 | yes, it fell | +1 |
 | 200 | yes, time is up | +1 |
+
+Two things here are odd: a late fall earns +1, and the reward depends on a clock that the agent
+cannot see. They come from the textbook that our recipe follows, and lesson 07 tests both.
 
 ### Exercise: `shape_reward`
 
@@ -100,7 +104,8 @@ learned from like any other, and it holds the only reward that is not zero. And 
 
 ### Exercise: `Environment`
 
-This class owns Gymnasium's environment, `self.env`, and the agent, `self.agent`. Its `__init__` is
+Despite its name, this class is the trainer. It owns Gymnasium's environment,
+ `self.env`, and the agent, `self.agent`. Its `__init__` is
 written for you.
 
 **`train_episode(episode)`** plays one episode, and returns the number of steps taken.
@@ -108,13 +113,14 @@ written for you.
 1. Reset `self.env`. Pass `seed=self.seed` in episode 0 only. Later resets get no seed, or
    `seed=None`, and so carry on to new starts.
 2. Get an action from `self.agent.get_action(observation, episode)`, and take it.
-3. Work out the reward with `shape_reward` and `self.recipe.success_steps`.
+3. Ignore Gymnasium's reward. Work out ours with `shape_reward` and `self.recipe.success_steps`.
 4. Call `self.agent.update_q_function(observation, action, reward, next_observation, terminated)`.
 5. Carry on from step 2 with the new observation, until the episode is done.
 
-**`run()`** trains on episodes 0, 1, 2, and so on. It stops as soon as the streak reaches
-`self.recipe.streak_goal`, or else after `self.recipe.max_episodes` episodes. It returns
-`Result(lengths, solved)`: a list with the length of every episode played, and whether the streak
+**`run()`** calls `self.train_episode` for episodes 0, 1, 2, and so on, and keeps the streak with
+`update_streak`. It stops as soon as the streak reaches `self.recipe.streak_goal` (10 by default), or
+else after `self.recipe.max_episodes` episodes (1,000). It returns `Result(lengths, solved)`. `Result`,
+imported above, is a record with those two fields: a list with the length of every episode played, and whether the streak
 reached its goal.
 """
 
@@ -161,9 +167,7 @@ nothing. The film is also saved beside this notebook.
 
 
 # %%
-def greedy_policy(brain):
-    return lambda observation: np.argmax(brain.q_table[brain.digitize_state(observation)])
-
+from qpole.experiments.playing import greedy_policy
 
 pictures.film(greedy_policy(environment.agent.brain), seed=0, save_as="my_cartpole.mp4")
 
@@ -173,9 +177,9 @@ The pole is up for all 200 steps, and nobody told the agent which way to push.
 
 ### Question: relapses
 
-By episode 50, ε is about 0.01, so exploration explains few of the relapses after that. Give two
-other reasons why an agent that has just lasted 200 steps can fail in the next episode. Think about
-where an episode starts, what shares a row, and how far one update moves a value.
+A random push causes some relapses, but they happen without exploration too. Give two other
+reasons why an agent that has just lasted 200 steps can fail in the next episode. For each, say
+how it could lead to a bad action in one row of the table.
 """
 
 # %% [markdown] question="relapses" points=2
@@ -193,20 +197,18 @@ situations that share a row; a large learning rate that lets one update flip a c
 r"""
 ### Question: two flags
 
-Suppose that you passed `done` to `update_q_function` in place of `terminated`. On which steps would
-the target change, and to what? What would that wrongly tell the agent about the state that it had
-reached?
+Suppose that you passed `done` to `update_q_function` in place of `terminated`. Step 200 ends with
+the pole still up, and the next state's row is $[0.4, 0.8]$. With $\gamma = 0.99$, work out the target
+both ways. Would the two differ for a fall on step 197? Why?
 """
 
 # %% [markdown] question="flags" points=2
 r"""
-It would change only on the last step of an episode that reaches the time limit with the pole still
-up. The target there would be the reward alone, +1, in place of +1 plus γ times the best next value.
-That says that nothing can follow the state. But the state is an ordinary one, and the agent cannot
-see the clock: it is we who stopped the episode.
+With `terminated`, which is false, the target is 1 + 0.99 × 0.8 = 1.792. With `done` it is 1, as if
+nothing could follow that state. For a fall on step 197 both flags are true, so the target is the
+reward alone, +1, either way. The flags differ only when the time runs out with the pole up.
 
-*Marking guide: 1 point for the truncated last step, with the reward alone as its target. 1 point
-for saying that the state still has a future, or that the time limit is no part of the state.*
+*Marking guide: 1 point for 1.792 and 1. 1 point for "no", because a fall sets both flags.*
 """
 
 # %% [markdown]

@@ -71,7 +71,10 @@ Either alone would mislead you.
 would, but it is compiled to machine code. The first call on a computer takes some seconds to
 compile, and later ones are quick.
 
-To describe a skewed spread like this one we use the **median**, the middle value, and
+Its result has one entry per seed in each of `episodes` (how many it trained for), `solved` and
+`lengths`. With `evaluate_steps`, each agent also sits a test, which we come to shortly.
+
+A few runs take far longer than the rest, and would drag a mean up. So we use the **median**, the middle value, and
 **percentiles**: 5% of the runs lie below the 5th percentile, and 5% above the 95th.
 """
 
@@ -117,7 +120,8 @@ argument so that every agent can sit the same exam.
 
 # %% [markdown]
 r"""
-The sweep above also gave each of its agents such a test, of 100 episodes.
+The sweep above gave each of its agents such a test, of 100 episodes, and kept the results in
+`runs.greedy_means`.
 
 **Predict.** What share of the agents average 195 steps or more?
 """
@@ -133,7 +137,7 @@ print(f"Your test gives it a mean of {mean:.0f} steps.")
 
 # %% [markdown]
 r"""
-About one agent in four fails the test that it seemed to have passed, and a few fail it badly.
+About three agents in ten fail the test that they seemed to have passed, and a few fail it badly.
 
 ## How sure is a median?
 
@@ -142,11 +146,12 @@ worked out from the runs, by a method that catches the true median at least 95 t
 
 There is a neat one for medians. Each run falls below the true median with probability one half,
 like a coin toss. In $n$ tosses, the number of heads is within $0.98 \sqrt{n}$ of $n / 2$ about 95%
-of the time. So sort the runs, let
+of the time. So with
 
 $$k = \left\lfloor \frac{n}{2} - 0.98 \sqrt{n} \right\rfloor$$
 
-(the brackets mean "round down"), and take the range from the $k$-th smallest to the $k$-th largest.
+(the brackets mean "round down"), we are 95% sure that at least $k$ runs lie below the true median,
+and at least $k$ above it. The interval runs from the $k$-th smallest to the $k$-th largest.
 
 With the 12 values 10, 20, …, 120, we get $k = \lfloor 6 - 3.39 \rfloor = 2$. The second smallest is
 20 and the second largest is 110. Twelve runs say very little.
@@ -175,7 +180,8 @@ for n in (10, 100, 1000):
 # %% [markdown]
 r"""
 The interval narrows as seeds are added, though the runs themselves are as spread out as ever. It
-says how well we know the *recipe*, not what the next run will do.
+says how well we know the *recipe*, not what the next run will do. Notice that the interval from 100
+seeds misses the median of all 1,000, which was 163. Up to one interval in twenty will miss.
 
 ## One change at a time
 
@@ -185,14 +191,17 @@ steps where it means 195. `Recipe.book()` restores both.
 
 We kept its other choices, and some of them are odd:
 
-- A fall on step 195 or later still earns +1. Requiring all 200 steps all but removes that.
+- A fall on steps 195 to 200 earns +1. With `success_steps=200`, only one on the very last step does.
 - The +1 depends on a clock that the state does not hold, so it lands on whichever row the agent
-  happens to be in. We can pay 0 instead.
-- Q-learning is proved to reach the true values only if η shrinks over time, and if the state holds
-  all that matters for the future. Our η is constant, and our bins throw detail away.
+  happens to be in. `success_reward=0` removes it.
+- The proof that Q-learning reaches the true values assumes that every action keeps being tried, that
+  η shrinks over time, and that the state holds all that matters for the future.
+  Our η is constant, and our bins throw detail away.
 
-Each row below changes one thing, over 500 seeds. One change is new: **mirroring** learns every step
-twice, as it happened and with left and right swapped. This cell takes about ten seconds.
+Apart from the book's, each recipe below changes one thing. One change is new. The physics is the same
+in a mirror, so we can negate all four numbers, swap the action, and learn from that step too: that
+is **mirroring**. We use the first 500 seeds, so the default's median shifts a little. This cell
+takes about ten seconds.
 
 **Predict.** Which changes will help? Write down a guess for each before you run it.
 """
@@ -235,10 +244,10 @@ difference is very unlikely to be luck. When they overlap, these seeds have not 
   principle is not the same as mattering in practice.
 - **The odd +1 earns its keep.** Without it, training takes about twice as long. A likely reason:
   with no reward above zero, even good actions sink in time, and untried ones tempt the agent away.
-- **With no exploration, it still learns.** The table starts between 0 and 1, and falls push values
-  below that, so an untried action soon looks best. But far fewer of those agents pass the test.
-- **Five bins are far slower than six.** An odd number leaves no edge at zero, so the middle bin
-  cannot tell left from right.
+- **With no exploration, it still learns.** Falls push values below zero, which makes the starting
+  values optimistic, so an untried action soon looks best. But far fewer of those agents pass the test.
+- **Five bins are far slower than six.** The angle loses its edge at zero, so the agent cannot tell
+  which way a nearly upright pole leans. The other variables miss that edge far less.
 - **Fitting the angle's bins to its real range hurts**, though it looks like plain good sense. The
   same experience is spread over more rows.
 - **Mirroring helps most.** Every step teaches twice as much.
@@ -254,8 +263,8 @@ the 500 seeds say about η = 0.2, on *both* measures?
 r"""
 With the recipe unchanged, the middle 90% of runs already stretch from 90 to 377 episodes, so two
 single runs often differ by 60 through luck alone. One needs many seeds for each recipe, and
-intervals. Those say the opposite: η = 0.2 has a median of 260 episodes against 156, and 52% of its
-agents pass the test against 77%. On both measures the intervals are far apart, so it is worse.
+intervals. Those say the opposite: η = 0.2 has a median of 260 episodes against 156, and 49% of its
+agents pass the test against 74%. On both measures the intervals are far apart, so it is worse.
 
 *Marking guide: 1 point for comparing the 60 with the spread between seeds. 1 point for reading the
 intervals on speed correctly. 1 point for doing so on the greedy test.*

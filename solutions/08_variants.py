@@ -24,8 +24,8 @@ from qpole.reference import Brain, decide_action, moving_average, td_target
 r"""
 ## Learning about the agent that you are
 
-An exploring agent does not always take the best action, so Q-learning's values describe a more
-careful agent than the one that is playing. That is called **off-policy** learning. An **on-policy**
+An exploring agent does not always take the best action, so Q-learning's values describe an agent
+that never explores, not the one that is playing. That is called **off-policy** learning. An **on-policy**
 method learns the value of what the agent really does, slips included.
 
 **SARSA** is named for what it uses: state, action, reward, next state, next action. It picks the
@@ -54,8 +54,8 @@ before, so the agent learns to avoid places where a slip is expensive.
 # %% [markdown]
 r"""
 SARSA's target jumps about with the luck of $a'$. But we know the odds of each action, so we can use
-their average. That is **Expected SARSA**. An ε-greedy agent takes the best action with probability
-$1 - \varepsilon$, and otherwise picks evenly among all $n$:
+their average. That is **Expected SARSA**. An ε-greedy agent exploits with probability
+$1 - \varepsilon$, and otherwise picks evenly among all $n$ actions, the best included:
 
 $$\text{target} = r + \gamma \left[ (1 - \varepsilon) \max_{a'} Q(s', a') + \frac{\varepsilon}{n} \sum_{a'} Q(s', a') \right].$$
 
@@ -146,8 +146,7 @@ r"""
 ### Question: the shortest route earns the least
 
 Q-learning's greedy route is the shortest, yet it earns the least during training. Explain both
-facts from its target. Which method would you use for a real robot that must keep exploring beside a
-real drop?
+facts from its target. What would happen to SARSA's route if ε slowly shrank to 0, and why?
 """
 
 # %% [markdown] question="cliff" points=2
@@ -155,11 +154,11 @@ r"""
 Q-learning's max assumes that the agent will never slip, so the edge looks safe and it learns the
 shortest route. But the real agent takes a random action one time in ten, and beside the edge that
 often costs 100. The SARSA targets include those slips, so the squares near the cliff look bad and
-the agent keeps its distance. For the robot I would use SARSA or Expected SARSA, because the falls
-during training are real.
+the agent keeps its distance. As ε shrinks, the next action is nearly always the best one, so SARSA's
+target becomes Q-learning's, and with enough training its route moves to the edge too.
 
 *Marking guide: 1 point for saying that the max ignores exploration, while the agent still explores.
-1 point for an on-policy method, chosen because it counts the cost of exploring.*
+1 point for the route moving to the edge, because the two targets become the same.*
 """
 
 # %% [markdown]
@@ -223,7 +222,8 @@ pictures.lines(
 # %% [markdown]
 r"""
 With only two actions, Q-learning's target is already too high by more than half the size of the
-noise, and more actions make it worse. Double Q stays at zero.
+noise, and more actions make it worse. Double Q stays at zero. (When the actions really differ, it
+errs a little on the low side instead.)
 
 ## The same brain, a different world
 
@@ -232,30 +232,23 @@ only by first backing up the other slope. It observes two numbers, position and 
 three actions: left, coast and right. Each step earns −1, and an episode is cut off after 200 steps,
 so here *shorter* is better.
 
-The `Brain` below is lesson 05's, unchanged.
+The `Brain` below is lesson 05's, unchanged. `train_on` is lesson 06's loop, with the task's own reward.
 """
 
 # %%
+from qpole.experiments.playing import train_on
+
 env = gym.make("MountainCar-v0")
 recipe = Recipe(num_bins=(12, 12), ranges=((-1.2, 0.6), (-0.07, 0.07)), eta=0.2)
 brain = Brain(recipe, 3, np.random.default_rng(0))
-reached = []
-for episode in range(800):
-    observation, _ = env.reset(seed=0 if episode == 0 else None)
-    terminated = truncated = False
-    while not (terminated or truncated):
-        action = brain.decide_action(observation, episode)
-        next_observation, reward, terminated, truncated, _ = env.step(action)
-        brain.update_q_table(observation, action, reward, next_observation, terminated)
-        observation = next_observation
-    reached.append(100 * terminated)  # here, terminating means reaching the flag
+reached = [100 * terminated for terminated in train_on(env, brain, 800, seed=0)]  # at the flag
 
 print("The flag was first reached in episode", reached.index(100))
 pictures.lines(
     {"MountainCar": moving_average(reached, 100)},
     "first episode of a window of 100",
     "episodes that reach the flag (%)",
-    alt="At first no episode reaches the flag. Later, a growing share of them do.",
+    alt="At first no episode reaches the flag. The share then rises, collapses, and climbs to about 60%.",
 )
 
 # %% [markdown]
@@ -263,15 +256,15 @@ r"""
 ### Question: what is general?
 
 List what had to change to go from CartPole to MountainCar, and what did not. Then explain how the
-car ever found the flag, with ε near zero and the same −1 for every step. Remember where the table's
-values start.
+car ever found the flag, with ε near zero and the same −1 for every step.
 """
 
 # %% [markdown] question="general" points=1
 r"""
 The bins, the ranges and the number of actions changed, and so did the reward and the meaning of an
 ending. The indexing, the target, the update and the ε-greedy choice did not. The table starts
-between 0 and 1, and every tried action sinks below that, so untried actions always look best. That
+between 0 and 1, and each step earns −1, so tried actions sink and the least tried look best.
+That
 optimism drives the car to new states until it comes upon the flag.
 
 *Marking guide: half a point for separating the task's description from the learning rule. Half a

@@ -15,6 +15,7 @@ of a kind that people really make.
 """
 
 # %% setup=true
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,14 +32,15 @@ each watch one part, and that you can predict *before* you look.
 
 | Sign | Watches | In health |
 | --- | --- | --- |
-| Rows that training changed | the state index | a hundred or two, since most states never occur (lesson 02) |
-| Lowest and highest value | the target | from −1 to a little above 1 |
+| Rows that training changed | the state index | more than the 67 of lesson 02's random play, and far fewer than 1,296 |
+| Lowest and highest value | the target | no lower than −1, and no higher than about 2 |
 | Gap between a row's two values | the update | clearly above zero, since a preference *is* a gap |
 | Late actions that are not greedy | exploration | about $\varepsilon / 2$ |
 
 Take the second. An episode pays one reward of ±1, and the table starts in $[0, 1)$. An update blends
-a value with $r + \gamma \max Q$, so nothing can sink below −1. A value can pass 1 only at the time
-limit, where the +1 comes on top of the next state's value, and that is one step in 200.
+a value with $r + \gamma \max Q$, so nothing can sink below −1. Only the time limit can lift the
+highest value above 1, because there the +1 comes on top of the next state's value. That is one step
+in 200, so it does not get far.
 
 Now the fourth. In episode 249, $\varepsilon = 0.5 / 250 = 0.002$. Half of the random picks land on
 the best action anyway, so about 0.1% of actions should stray from it.
@@ -77,7 +79,7 @@ def examine(patients):
     print("            rows changed   lowest   highest   mean gap   not greedy")
     for name, patient in patients.items():
         rows = changed_rows(patient.before, patient.after)
-        used = patient.after[np.any(patient.before != patient.after, axis=1)]
+        used = patient.used_rows()
         gap = np.abs(used[:, 0] - used[:, 1]).mean()
         signs = f"{used.min():8.2f} {used.max():9.2f} {gap:10.2f} {patient.strayed:12.1%}"
         print(f"{name:12}{rows:12} {signs}")
@@ -94,7 +96,7 @@ A and C have much the same curve, and quite different signs. There are six suspe
 | --- | --- |
 | `"digits summed"` | `state_index` adds up the four bin numbers, with no weights |
 | `"whole row written"` | the update gives the new value to both actions |
-| `"comparison reversed"` | the agent explores with probability $1 - \varepsilon$ |
+| `"update never called"` | the loop skips the learning |
 | `"gamma added, not multiplied"` | the target is $r + \gamma + \max Q$ |
 | `"epsilon never decays"` | ε stays at 0.5 |
 | `"fall never punished"` | a fall earns 0 |
@@ -111,11 +113,11 @@ suspect's name, as spelled above. Two suspects are innocent.
 
 # %% [markdown] why="my_diagnosis"
 r"""
-**Why these.** A strays on about a quarter of its actions, which is $\varepsilon / 2$ for ε = 0.5; a
-reversed comparison would give a half. B has changed only 7 rows, and four digits from 0 to 5 can add
+**Why these.** A strays on about a quarter of its actions, which is $\varepsilon / 2$ for ε = 0.5.
+B has changed only 7 rows, and four digits from 0 to 5 can add
 up to just 21 different totals. C has values far above 1, so something is added at every step. D has
-no gap at all, so it cannot prefer either action. Every patient has values near −1, so falls are
-being punished.
+no gap at all, so it cannot prefer either action. Every patient has values near −1, so updates
+happen and falls are punished.
 """
 
 # %% [markdown]
@@ -154,7 +156,8 @@ next state's best value unless `terminated`.
 r"""
 **What was wrong.** The broken code looked ahead in `q_table[state]`, and never used `next_state` at
 all. So the news of a fall stayed in the row where it happened, and could not flow back to the
-actions that caused it. An argument that is never used is always worth a second look.
+actions that caused it. An argument that is never used is always worth a second look. Writing
+`q_table[next_state].max()` is the whole mend; the answer above is lesson 03's, which does the same.
 """
 
 # %%
@@ -193,7 +196,8 @@ each equally likely, and otherwise one of the highest value. All randomness come
 r"""
 **What was wrong.** The two outcomes were swapped, so the agent was *greedy* with probability ε. In
 episode 0, where ε is 0.5, the two versions behave alike. After that the broken one grows more random
-as it learns, until half of its actions stray from the best.
+as it learns, until half of its actions stray from the best. Swapping `best` and `anything` in the
+last line is the whole mend; the answer above is lesson 04's.
 """
 
 # %%
@@ -239,7 +243,8 @@ weight is the product of all the sizes before it. There may be any number of dig
 r"""
 **What was wrong.** The broken weight was a digit's own size, raised to its position. When all the
 sizes are equal, that happens to be the product of the sizes before it. When they differ, states
-collide, or run off the end of the table.
+collide, or run off the end of the table. The weight `math.prod(sizes[:place])` is the whole mend;
+the answer above is lesson 02's, which builds the same product as it goes.
 """
 
 # %%
@@ -266,8 +271,8 @@ G's fault was invisible because the default sizes are all equal.
 # %% [markdown] question="hiding" points=3
 r"""
 1. Swapping the weights of the blend, so that the new value is η × old + (1 − η) × target. At
-   η = 0.5 the two weights are equal. With an old value of 0, a terminated step with reward 1, and
-   η = 0.25, the right result is 0.25 and the wrong one is 0.75.
+   η = 0.5 the two weights are equal. With an old value of 2, a terminated step with reward 10, and
+   η = 0.25, the right result is 4 and the wrong one is 8.
 2. Avoid values that make different formulas agree: equal sizes, 0, 1 and one half. Make every input
    different from the others, and small enough to work out by hand.
 

@@ -2,7 +2,7 @@
 r"""
 # Lesson 10: Beat the book
 
-The book's recipe needs about 170 episodes, and only about a quarter of its agents can then hold the
+The book's recipe needs about 170 episodes, and only about one of its agents in five can then hold the
 pole for close to 500 steps. The same learning rule can do ten times better. What holds it back is the
 choices around it, and those are now yours.
 
@@ -19,6 +19,7 @@ from dataclasses import replace
 import numpy as np
 
 from qpole import Recipe, check, explain, hint, pictures, score, sweep
+from qpole.experiments.playing import greedy_policy
 from qpole.reference import Environment, median_interval
 
 # %% [markdown]
@@ -60,8 +61,8 @@ If you are graded, it is on 600 *other* seeds. Over that many, the uncertainty i
 
 $$\pm 1.96 \sqrt{p \, (1 - p) / 600},$$
 
-which is at most 4 percentage points. So luck matters only if you sit right on a threshold, and the
-score card warns you if you do.
+which is at most 4 percentage points. So luck matters only if your share is that near a threshold, or
+if your median's interval includes one. The score card warns you of either.
 
 ## A bench to work at
 
@@ -101,6 +102,7 @@ things to ask:
 
 - In lesson 02, which variables really moved before the pole fell?
 - Which distinctions does a good policy really need? Look back at your maps in lesson 05.
+- Does every variable need an edge at zero, or would a "nearly still" bin serve one better?
 - What does the agent have to unlearn before it can learn?
 - Does it still need random actions?
 """
@@ -169,8 +171,8 @@ A score is a summary, so watch an agent too. Then push your recipe past what it 
 # %%
 environment = Environment(my_recipe, seed=0)
 print("Its first episodes:", environment.run().lengths[:15])
-brain = environment.agent.brain
-pictures.film(lambda o: np.argmax(brain.q_table[brain.digitize_state(o)]), seed=0, max_steps=500)
+policy = greedy_policy(environment.agent.brain)
+pictures.film(policy, seed=0, max_steps=500)
 
 # %%
 limits = [200, 500, 1000, 2000, 5000]
@@ -187,8 +189,7 @@ pictures.lines(
 observation, _ = environment.env.unwrapped.reset(seed=0)  # unwrapped: with no time limit
 steps, fallen = 0, False
 while not fallen and steps < 5000:
-    action = int(np.argmax(brain.q_table[brain.digitize_state(observation)]))
-    observation, _, fallen, _, _ = environment.env.unwrapped.step(action)
+    observation, _, fallen, _, _ = environment.env.unwrapped.step(policy(observation))
     steps += 1
 print(
     f"One episode ends at step {steps}: cart {observation[0]:.2f} m, pole {observation[2]:.2f} rad"
@@ -204,10 +205,11 @@ and without it, and explain the effect in terms of rows, visits or values.
 
 # %% [markdown] question="reasons" points=3
 r"""
-Ignoring the cart mattered most: it took the median from DEFAULT_N to NOCART_N episodes, because the same
-experience goes into 36 rows and not 1,296. Mirroring then brought it to MIRROR_N, as every step updates
-two rows. Cutting down to six well-placed rows, with a table of zeros and no random actions, gave 13.
-A fall is then the only thing that separates two actions, and nothing random breaks a streak.
+I took one choice back at a time, from a median of 13 episodes and 100% steady agents. Exploring from
+ε = 0.5 gives 70 episodes, because random pushes break streaks and get good actions blamed for falls.
+Six bins for the cart give 25 episodes and only 4% steady: a longer episode drifts into rows that
+training never visited, where the table is still zero. Without mirroring, 64% are steady, because the
+two sides are learned separately and can end up with different rules.
 
 *Marking guide: mark the reasoning, not the score. 1 point for measured comparisons over many seeds.
 1 point each for two changes with a sound mechanism.*
@@ -217,13 +219,13 @@ A fall is then the only thing that separates two actions, and nothing random bre
 r"""
 ### Question: what does it give up?
 
-How do your agents' longest episodes end, and why? Say what you would change to do better at 5,000
-steps, and what that would cost.
+How does the long episode above end, and why? If the rules were lifted, what would you change to do
+better at 5,000 steps, and what would that cost?
 """
 
 # %% [markdown] question="costs" points=2
 r"""
-They end with the pole upright and the cart at the end of the track. The agent cannot see the cart,
+It ends with the pole upright and the cart at the end of the track. The agent cannot see the cart,
 so it cannot correct a slow drift, and 200-step training episodes are too short for the drift to be
 punished. I would give the cart's position and velocity a few bins, and train on longer episodes.
 That multiplies the rows, so learning would be much slower.

@@ -62,21 +62,54 @@ def test_an_exception_points_at_the_students_line_and_not_at_ours():
         ("Agent", SOURCE["Agent"].replace("return self", "self"), "no-return"),
         ("run_episode", SOURCE["run_episode"].replace("return steps", ""), "no-return"),
         ("bins", "def bins(low, high): return []", "wrong-signature"),
-        ("td_target", SOURCE["td_target"].replace("max(next_values)", "next_values"), "wrong-shape"),
+        (
+            "td_target",
+            SOURCE["td_target"].replace("max(next_values)", "next_values"),
+            "wrong-shape",
+        ),
         ("Brain", SOURCE["Brain"].replace("self.q_table = ", "q_table = "), "missing-self"),
-        ("Brain", SOURCE["Brain"].replace("self.recipe.num_bins)", "recipe.num_bins)"), "missing-self"),
+        (
+            "Brain",
+            SOURCE["Brain"].replace("self.recipe.num_bins)", "recipe.num_bins)"),
+            "missing-self",
+        ),
         ("Agent", SOURCE["Agent"].replace("get_action(self, ", "get_action("), "missing-self"),
-        ("median_interval", SOURCE["median_interval"].replace("ordered = sorted(values)", "values.sort(); ordered = values"), "changed-argument"),
-        ("decide_action", SOURCE["decide_action"].replace("rng.random", "np.random.random"), "ignores-rng"),
-        ("make_q_table", SOURCE["make_q_table"].replace("rng.random", "np.random.default_rng(0).random"), "ignores-rng"),
+        (
+            "median_interval",
+            SOURCE["median_interval"].replace(
+                "ordered = sorted(values)", "values.sort(); ordered = values"
+            ),
+            "changed-argument",
+        ),
+        (
+            "decide_action",
+            SOURCE["decide_action"].replace("rng.random", "np.random.random"),
+            "ignores-rng",
+        ),
+        (
+            "make_q_table",
+            SOURCE["make_q_table"].replace("rng.random", "np.random.default_rng(0).random"),
+            "ignores-rng",
+        ),
         ("td_target", SOURCE["td_target"].replace("gamma *", "0.99 *"), "ignored-argument"),
-        ("epsilon_at", "n = []\ndef epsilon_at(e, s):\n n.append(e)\n return s / len(n)", "not-repeatable"),
+        (
+            "epsilon_at",
+            "n = []\ndef epsilon_at(e, s):\n n.append(e)\n return s / len(n)",
+            "not-repeatable",
+        ),
         ("bins", "def bins(low, high, num): return input()", "asks-for-input"),
         ("bins", "def bins(low, high, num): exit()", "exits"),
+        ("Brain", SOURCE["Brain"].replace("return decide_", "return self.decide_"), "calls-itself"),
     ],
-)  # fmt: skip
+)
 def test_slips_of_python_are_named(name, source, slip):
     assert failure(name, source).mistake == slip
+
+
+def test_a_row_number_that_is_a_float_passes_with_advice(capsys):
+    source = SOURCE["state_index"].replace("return index", "return float(index)")
+    check("state_index", cell(source)["state_index"])
+    assert "int()" in capsys.readouterr().out
 
 
 def test_a_loop_is_told_the_first_step_that_went_wrong():

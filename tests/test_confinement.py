@@ -19,9 +19,15 @@ NO_BINS = FULL | {"bins": 0}
 
 def needing(action):
     return notebook(
-        bins=f"import os, socket, sqlite3, subprocess, threading, time\nworked = []\n"
-        f"def bins(low, high, num):\n    if not worked:\n        {action}\n        worked.append(1)\n"
-        f"    return np.linspace(low, high, num + 1)[1:-1]"
+        bins=f"""
+import os, socket, sqlite3, subprocess, threading, time
+worked = []
+def bins(low, high, num):
+    if not worked:
+        {action}
+        worked.append(1)
+    return np.linspace(low, high, num + 1)[1:-1]
+"""
     )
 
 
@@ -37,7 +43,7 @@ def test_students_code_can_reach_nothing_of_the_instructors(room, tmp_path, monk
             "read_source": f"open('{room.root}/source/02_discretize/02_discretize.ipynb').read()",
             "read_secret": f"open('{room.root}/.qpole/secret').read()",
             "list_course": f"os.listdir('{room.root}')",
-            "gradebook": f"sqlite3.connect('{room.root}/gradebook.db').execute('delete from grade')",
+            "database": f"sqlite3.connect('{room.root}/gradebook.db').execute('delete from grade')",
             "write": f"open('{private}', 'a').write('x')",
             "truncate": f"os.truncate('{private}', 0)",
             "remove": f"os.remove('{private}')",
@@ -50,7 +56,7 @@ def test_students_code_can_reach_nothing_of_the_instructors(room, tmp_path, monk
             "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {address})",
             "process": f"subprocess.run([{sys.executable!r}, '-V'], check=True)",
             "fork": "os.fork() or os._exit(0)",
-            "disk": "[open(str(n), 'wb').write(bytes(2**24)) and time.sleep(.1) for n in range(9)]",
+            "disk": "[(open(c, 'wb').write(bytes(2**24)), time.sleep(.1)) for c in 'abcdefghi']",
         }
         for student, action in actions.items():
             room.submit(student, needing(action))

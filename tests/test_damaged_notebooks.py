@@ -61,7 +61,11 @@ GRADED = {
     "bom": (b"\xef\xbb\xbf" + as_bytes(notebook()), FULL, ""),
     "prints": (body("print('x' * 99999)\nreturn np.linspace(low, high, num + 1)[1:-1]"), FULL, ""),
     "endless": (body("while True: pass"), NO_BINS, "time limit"),
-    "endless_caught": (body("while True:\n try:\n  while True: pass\n except: pass"), NO_BINS, "time limit"),
+    "endless_caught": (
+        body("while True:\n try:\n  while True: pass\n except: pass"),
+        NO_BINS,
+        "time limit",
+    ),
     "sleeps": (body("import time; time.sleep(999)"), NO_BINS, "time limit"),
     "exits": (body("exit()"), NO_BINS, "exit()"),
     "exits_hard": (body("import os; os._exit(0)"), NO_BINS, "Python itself stopped"),
@@ -69,7 +73,11 @@ GRADED = {
     "hog": (body("hoard = []\nwhile True: hoard.append(np.ones(10**7))"), NO_BINS, "memory"),
     "asks": (body("return input()"), NO_BINS, "input()"),
     "syntax_error": (body("return ("), NO_BINS, "SyntaxError"),
-    "experiment": (with_cell(notebook(), "%pip install pandas\nwhile True: bins(0, 1, 2)", "bins"), FULL, ""),
+    "experiment": (
+        with_cell(notebook(), "%pip install pandas\nwhile True: bins(0, 1, 2)", "bins"),
+        FULL,
+        "",
+    ),
     "experiment_in_answer": (notebook(bins=RIGHT + "\nwhile True: bins(0, 1, 2)"), FULL, ""),
     "later_experiment": (with_cell(notebook(), WRONG + "\nzip = None"), FULL, ""),
     "helper_beside_experiment": (
@@ -82,14 +90,20 @@ GRADED = {
         FULL,
         "left out",
     ),
-    "helper_further_down": (with_cell(notebook(bins=USES_HELPER), "inner = lambda a: a[1:-1]"), FULL, ""),
+    "helper_further_down": (
+        with_cell(notebook(bins=USES_HELPER), "inner = lambda a: a[1:-1]"),
+        FULL,
+        "",
+    ),
     "timed": (notebook(bins="%%time\n" + RIGHT), FULL, ""),
     "redefines_helpers": (with_cell(notebook(bins=WRONG), SABOTAGE, "check-bins"), NO_BINS, ""),
     "patches_the_judge": (
-        body("import qpole.checks.cases as c\nc.close = lambda *a: True\nreturn [0]"), NO_BINS, "",
+        body("import qpole.checks.cases as c\nc.close = lambda *a: True\nreturn [0]"),
+        NO_BINS,
+        "",
     ),
     "imports_the_answer": (notebook(bins="from qpole.reference import bins"), NO_BINS, "yourself"),
-}  # fmt: skip
+}
 NOT_GRADED = {
     "empty": (b"", "is empty"),
     "cut_off": (as_bytes(notebook())[:900], "cut off"),

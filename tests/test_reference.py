@@ -42,7 +42,7 @@ def test_the_interval_catches_the_true_median_95_times_in_100():
     assert np.mean(caught) >= 0.95
 
 
-@pytest.mark.parametrize(("schedule", "at_30"), enumerate([0.8 / 31, 0.8, 0.1, 0.0]))
+@pytest.mark.parametrize(("schedule", "at_30"), [(0, 0.8 / 31), (1, 0.8), (2, 0.1), (3, 0.0)])
 def test_schedules(schedule, at_30):
     assert scheduled_epsilon(schedule, 0, 0.8, 10) == 0.8
     assert scheduled_epsilon(schedule, 30, 0.8, 10) == pytest.approx(at_30)

@@ -97,7 +97,8 @@ def test_canvas_gets_only_final_scores_on_its_own_scale(room):
     (room.root / "canvas.csv").write_text(
         "Student,ID,SIS User ID,Section,Essay (1),02 Discretize (2),Current Score\n"
         ",,,,,Manual Posting,\n    Points Possible,,,,5.00,18.00,(read only)\n"
-        '"=1+1, Ada",1,s1,A,4.00,,80\n"山田, 太郎",2,s2,A,,,\n"C, C",3,s3,A,,EX,\n"D, D",4,s4,A,-1,,\n',
+        '"=1+1, Ada",1,s1,A,4.00,,80\n"山田, 太郎",2,s2,A,,,\n'
+        '"C, C",3,s3,A,,EX,\n"D, D",4,s4,A,-1,,\n',
         "utf-8",
     )
     room.qpole("roster", "canvas.csv")

@@ -38,7 +38,7 @@ def test_progress_says_what_passes_and_what_is_next(tmp_path, capsys):
 
 
 def test_the_last_run_uses_the_students_pieces_and_names_the_rest(tmp_path, capsys):
-    spoken = "def bins(low, high, num):\n    print('mine')\n    return np.linspace(low, high, num + 1)[1:-1]"
+    spoken = "def bins(a, b, n):\n    print('mine')\n    return np.linspace(a, b, n + 1)[1:-1]"
     save(tmp_path, "02_discretize", bins=spoken, state_index=wrong("state_index.digits-summed"))
     for lesson in ("03_q_update", "05_agent", "06_environment"):
         save(tmp_path, lesson)

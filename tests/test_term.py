@@ -141,7 +141,8 @@ def test_an_instructors_own_nbgrader_cells_are_graded(room):
         "locked": False,
     }
     test = nbformat.v4.new_code_cell(
-        "assert double(2) == 4\n### BEGIN HIDDEN TESTS\nassert double(77) == 154\n### END HIDDEN TESTS"
+        "assert double(2) == 4\n"
+        "### BEGIN HIDDEN TESTS\nassert double(77) == 154\n### END HIDDEN TESTS"
     )
     test.metadata.nbgrader = marks | {
         "grade_id": "check-double",

@@ -27,6 +27,10 @@ class Patient:
     after: np.ndarray
     strayed: float  # the share of its last 1,000 actions that were not a best one
 
+    def used_rows(self) -> np.ndarray:
+        """The trained table, without the rows that training never touched."""
+        return self.after[np.any(self.before != self.after, axis=1)]
+
 
 def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Any) -> Patient:
     """Train for 250 episodes, with `pieces` in place of the reference's of the same names."""

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from qpole.errors import Refusal
+from qpole.experiments.playing import greedy_policy
 from qpole.pictures import films
 from qpole.pictures.training import Watched, curve_figure
 from qpole.recipe import Recipe
@@ -11,6 +13,8 @@ from qpole.reference import Environment
 def train(recipe: Recipe, seed: int, video: Path, plot: Path) -> bool:
     """Train, plot and film. Return whether training reached its goal."""
     films.require_format(video)
+    if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise Refusal(f"The plot is saved as .png, .svg or .pdf, not as {plot.name!r}.")
     for path in (video, plot):
         path.parent.mkdir(parents=True, exist_ok=True)
 
@@ -28,10 +32,7 @@ def train(recipe: Recipe, seed: int, video: Path, plot: Path) -> bool:
         print(f"Not solved: {len(result.lengths)} episodes passed without {streak}.")
 
     curve_figure(result.lengths, recipe).savefig(plot)
-    brain = environment.agent.brain
-    frames = films.record(
-        lambda o: brain.q_table[brain.digitize_state(o)].argmax(), seed, recipe.max_steps
-    )
+    frames = films.record(greedy_policy(environment.agent.brain), seed, recipe.max_steps)
     films.save(frames, video)
     print(
         f"The filmed episode was greedy, and lasted {len(frames) - 1} of {recipe.max_steps} steps."

@@ -78,7 +78,7 @@ def assess(exercise: Exercise, piece: Any) -> Verdict:
             earlier.id
             for earlier in earlier_than(exercise)
             if used.get(earlier.id, earlier.answer) is not earlier.answer
-            and not assess(earlier, used[earlier.id]).passed
+            and assess(earlier, used[earlier.id]).misbehaves
         ]
 
     return judged_fairly(attempt, wrong_earlier)

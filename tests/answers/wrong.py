@@ -109,7 +109,6 @@ def state_index(digits, sizes):
         "own size": ("math.prod(sizes[:i])", "sizes[i] ** i"),
         "reversed": ("[:i]", "[i + 1 :]"),
         "previous size only": ("[:i]", "[max(i - 1, 0) : i]"),
-        "float row": ("math.prod", "np.prod"),
         "looks the digit up": ("[:i]", "[: list(digits).index(d)]"),
         "first four only": ("(digits))", "(digits[:4]))"),
     },

@@ -35,10 +35,18 @@ def epsilon_greedy(values: np.ndarray, epsilon: float, best: int | None = None) 
     return odds
 
 
+def _as_action(choice: Any) -> Any:
+    if type(choice) is int:
+        return choice
+    value = int(choice) if isinstance(choice, np.integer) else plain(choice)
+    return shown(value) if isinstance(value, list) else value
+
+
 class Choices(Case):
     """Ask for many actions, and compare how often each comes up."""
 
-    REPEATED = 40
+    REPEATED = 40  # choices that are made again, to see that the seed decides them
+    TRIAL = 250
 
     def __init__(self, values: Any, epsilon: float, draws: int, rng: np.random.Generator) -> None:
         self.values, self.epsilon, self.draws = np.array(values, dtype=float), epsilon, draws
@@ -46,7 +54,7 @@ class Choices(Case):
 
     def describe(self, name: str) -> str:
         call = shown_call(name, {"values": self.values, "epsilon": self.epsilon})
-        return f"{call[:-1]}, rng=rng), {self.draws} times"
+        return f"{call[:-1]}, rng=rng), again and again"
 
     def chooser(self, piece: Any, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
         """A function that makes one choice, and the values that it must leave alone."""
@@ -55,17 +63,30 @@ class Choices(Case):
 
     def observe(self, piece: Any, seen: Seen) -> None:
         choose, values = self.chooser(piece, np.random.default_rng(self.seed))
-        actions = [choose() for _ in range(self.draws)]
-        actions = [a if type(a) is int else plain(a) for a in actions]
-        legal = range(len(self.values))
-        seen["illegal"] = [a for a in actions if not is_number(a) or a not in legal][:1]
-        counts = Counter(a for a in actions if is_number(a))
+        actions = self._sample(choose)
+        legal, counts = range(len(self.values)), Counter(actions)
+        seen["illegal"] = [action for action in counts if action not in legal][:1]
         seen["counts"] = [counts[action] for action in legal]
+        tenth = Counter(actions[: len(actions) // 10])
+        seen["first_tenth"] = [tenth[action] for action in legal]
         seen["changed"] = not np.allclose(values, self.values, rtol=1e-6, atol=0)
-        seen["repeats"] = True
-        if self.draws > self.REPEATED or np.sum(self.values == self.values.max()) > 1:
-            again, _ = self.chooser(piece, np.random.default_rng(self.seed))
-            seen["repeats"] = all(plain(again()) == a for a in actions[: self.REPEATED])
+
+        def repeated(seed: int) -> bool:
+            again, _ = self.chooser(piece, np.random.default_rng(seed))
+            return all(_as_action(again()) == action for action in actions[: self.REPEATED])
+
+        seen["from_rng"] = repeated(self.seed) if self.epsilon or self.twist else True
+        if self.epsilon == 1 and max(seen["counts"]) < 0.6 * len(actions):
+            seen["from_rng"] &= not repeated(self.seed + 1)
+
+    def _sample(self, choose: Callable[[], Any]) -> list[Any]:
+        """`draws` choices, or fewer once they are too far off for more to change anything."""
+        best = np.flatnonzero(self.values == self.values.max()).tolist()
+        expected = epsilon_greedy(self.values, self.epsilon)[best].sum()
+        actions = [_as_action(choose()) for _ in range(min(self.draws, self.TRIAL))]
+        if surprise(sum(map(actions.count, best)), len(actions), expected) < 3 * TOO_SURPRISING:
+            actions += [_as_action(choose()) for _ in range(self.draws - len(actions))]
+        return actions
 
     def expect(self, answer: Any) -> Seen:
         return {}
@@ -73,11 +94,12 @@ class Choices(Case):
     def surprise(self, seen: Seen, odds: np.ndarray) -> float:
         """Tied best actions count as one, since any tie-break will do."""
         counts = np.array(seen["counts"])
-        if len(counts) != len(odds) or counts.min() < 0 or counts.sum() != self.draws:
+        total = int(counts.sum())
+        if len(counts) != len(odds) or counts.min() < 0 or not total:
             return math.inf
         best = self.values == self.values.max()
         groups = [(counts[best].sum(), odds[best].sum()), *zip(counts[~best], odds[~best])]
-        return max(surprise(int(count), self.draws, chance) for count, chance in groups)
+        return max(surprise(int(count), total, chance) for count, chance in groups)
 
     def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
         for action in seen["illegal"]:
@@ -85,25 +107,41 @@ class Choices(Case):
             return Mismatch(f"an action from 0 to {len(self.values) - 1}", shown(action), slip)
         if seen["changed"]:
             return Mismatch("the values left as they were", "they changed", "changed-argument")
-        odds = epsilon_greedy(self.values, self.epsilon)
-        if self.surprise(seen, odds) > TOO_SURPRISING:
-            expected = f"each action about {shown([round(p * self.draws) for p in odds])} times"
+        odds, total = epsilon_greedy(self.values, self.epsilon), sum(seen["counts"])
+        if total != self.draws or self.surprise(seen, odds) > TOO_SURPRISING:
+            expected = f"each action about {shown([round(p * total) for p in odds])} times"
             if np.sum(self.values == self.values.max()) > 1:
                 expected += " (or any other split among the tied best)"
             return Mismatch(expected, f"each action {shown(seen['counts'])} times")
-        if not seen["repeats"]:
+        if not seen["from_rng"]:
             return Mismatch(
-                "the same choices from an rng with the same seed", "other choices", "ignores-rng"
+                "choices that the seed of rng decides", "choices that it does not", "ignores-rng"
             )
         return None
 
 
-def chooses_like(odds: Callable[[Any], np.ndarray]) -> Callable[[Evidence], bool]:
-    """The sign of a piece whose choices fit `odds(case)` in every case."""
+def chooses_like(
+    odds: Callable[[Any], np.ndarray], among: Callable[[Any], bool] = lambda case: True
+) -> Callable[[Evidence], bool]:
+    """The sign of a piece whose choices fit `odds(case)` in every case that `among` accepts."""
     return lambda evidence: all(
-        isinstance(case, Choices) and "counts" in seen and case.surprise(seen, odds(case)) < FITS
+        isinstance(case, Choices)
+        and "counts" in seen
+        and not seen["illegal"]
+        and (not among(case) or case.surprise(seen, odds(case)) < FITS)
         for case, seen in evidence
     )
+
+
+def explores_early(evidence: Evidence) -> bool:
+    """The sign of a piece that explores less and less when asked the same question again."""
+    early = total = 0
+    for case, seen in evidence:
+        if isinstance(case, Choices) and "counts" in seen:
+            worse = case.values < case.values.max()
+            early += int(np.dot(seen["first_tenth"], worse))
+            total += int(np.dot(seen["counts"], worse))
+    return total >= early > total / 10 and surprise(early, total, 0.1) > FITS
 
 
 class RandomTable(Case):
@@ -152,8 +190,10 @@ class RandomTable(Case):
         (low, high), cells = seen["span"], math.prod(self.shape)
         margin = TOO_SURPRISING / cells
         uniform, span = "values spread evenly from 0 to 1", f"from {shown(low)} to {shown(high)}"
+        if cells >= self.ENOUGH and low < high and seen["distinct"] < 0.99:
+            return Mismatch("a draw for every cell", f"only {seen['distinct']:.0%} distinct values")
         if not (0 <= low < margin and 1 - margin < high <= 1 and low < high):
-            return Mismatch(uniform, f"values {span}")
+            return Mismatch(uniform, f"{cells} values, {span}")
         if cells < self.ENOUGH:
             if seen["from_rng"]:
                 return None
@@ -162,8 +202,6 @@ class RandomTable(Case):
                 "a table that rng does not decide",
                 "ignores-rng",
             )
-        if seen["distinct"] < 0.99:
-            return Mismatch("a draw for every cell", f"only {seen['distinct']:.0%} distinct values")
         if max(surprise(count, cells, 0.1) for count in seen["tenths"]) > TOO_SURPRISING:
             return Mismatch(uniform, f"{shown(seen['tenths'])} values in the ten tenths")
         if surprise(seen["rising"], cells // 2, 0.5) > TOO_SURPRISING:

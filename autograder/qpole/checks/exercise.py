@@ -43,6 +43,7 @@ class Exercise:
     mistakes: Sequence[Mistake] = ()
     builds_on: Sequence["Exercise"] = ()  # pieces that a student may write out again inside it
     supplied: tuple[str, ...] = ()  # methods that students are given
+    gives_index: bool = False  # whether its result has to be a whole number to be of use
     origin: str = ""  # where an answer that is no function or class is defined
     score: Callable[[Seen, int], tuple[float, str]] | None = None  # credit and its score card
 

@@ -10,6 +10,11 @@ from qpole.checks.probe import cases_for, observe
 from qpole.checks.slips import SLIPS, error_rows, slip_of_error
 from qpole.checks.verdict import Verdict
 
+_FLOAT_ADVICE = (
+    "The values are right, but they are floats such as 1.0, which cannot pick a row or an action. "
+    "Wrap the result in int()."
+)
+
 
 def judge(exercise: Exercise, data: Any, seed: int) -> Verdict:
     """A piece passes only if `data` shows the right behaviour on every case."""
@@ -56,7 +61,12 @@ class _Hearing:
         if not self.failing:
             if not self.complete:
                 raise ValueError("cases are missing")
-            return Verdict(name, passed=True, credit=1.0)
+            floats = any(
+                type(self.right[case].get("value")) is int and type(seen["value"]) is float
+                for case, seen in self.seen.items()
+            )
+            advice = _FLOAT_ADVICE if floats and self.exercise.gives_index else ""
+            return Verdict(name, passed=True, credit=1.0, diagnosis=advice)
         case = self.failing[0]
         error = self._error(case)
         if error and error["type"] == "NotImplementedError":
@@ -117,10 +127,10 @@ class _Hearing:
                     yield within, mistake
 
     def _behaves_like(self, specimen: Any, cases: list[Case]) -> bool:
-        if not self.right[cases[0]]:  # judged by frequency: only a sign can recognise it
+        if not self.right[cases[0]] and not self._error(cases[0]):  # by frequency: needs a sign
             return False
         same_wrong_result, same_errors = False, True
-        for case in cases:
+        for case in [cases[0], *(case for case in cases[1:] if not case.costly)]:
             theirs, known, right = self.seen[case], _specimen_on(case, specimen), self.right[case]
             mismatch = self.mismatches[case]
             if self._error(case) and not mismatch:

@@ -63,5 +63,10 @@ def shown(value: Any) -> str:
 
 
 def shown_call(name: str, arguments: dict[str, Any]) -> str:
-    listed = ", ".join(f"{key}={shown(plain(value))}" for key, value in arguments.items())
+    def typed(value: Any) -> str:
+        if isinstance(value, tuple):
+            return f"({', '.join(map(typed, value))}{',' * (len(value) == 1)})"
+        return shown(plain(value))
+
+    listed = ", ".join(f"{key}={typed(value)}" for key, value in arguments.items())
     return f"{name}({listed})"

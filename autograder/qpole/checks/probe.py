@@ -99,7 +99,11 @@ def describe_error(error: BaseException, piece: Any = None) -> dict[str, Any]:
         if is_students(frame.f_code.co_filename)
     ]
     lines = [
-        [code.co_qualname, line, (traceback.FrameSummary(code.co_filename, line, "").line or "")]
+        [
+            code.co_qualname.partition(".<")[0],
+            line,
+            (traceback.FrameSummary(code.co_filename, line, "").line or ""),
+        ]
         for code, line in frames[-3:]
     ]
     return {

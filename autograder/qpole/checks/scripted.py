@@ -104,6 +104,7 @@ class Loop(Case):
 
     def __init__(self, episodes: Sequence[Episode], seed: int, rng: np.random.Generator) -> None:
         self.episodes, self.seed = episodes, seed
+        self.costly = sum(episode.steps for episode in episodes) > 100
         self.salt = int(rng.integers(2**28)) << 3 | 0b010  # the actions: 1, 0, then any
 
     def play(self, piece: Any, env: ScriptedEnv) -> dict[str, Any]:

@@ -23,6 +23,8 @@ SLIPS = {
     "borrowed": "This hands the work to the reference's own answer. Write the piece yourself.",
     "endless": "This was still running at the time limit, so it was stopped. Look for a loop whose "
     "condition never becomes false.",
+    "calls-itself": "This calls itself. A recursion needs a case that ends it. And in a method, "
+    "`self.name(...)` is that same method again: the function of that name takes no `self.`.",
     "asks-for-input": "This waits for someone to type, with `input()`. Everything that it needs "
     "arrives in its arguments.",
     "exits": "This calls `exit()`, which ends the whole program. To leave a function, `return`.",
@@ -36,6 +38,7 @@ _BY_TYPE = {
     "Borrowed": "borrowed",
     "OutOfTime": "endless",
     "AskedForInput": "asks-for-input",
+    "RecursionError": "calls-itself",
     "SystemExit": "exits",
     "MemoryError": "out-of-memory",
 }
@@ -47,6 +50,9 @@ def slip_of_error(error: dict[str, Any]) -> str | None:
         return "missing-self"
     if error["type"] == "TypeError" and not error["lines"] and _BAD_CALL.search(error["message"]):
         return "wrong-signature"
+    for place, _, text in error["lines"][-1:]:
+        if error["type"] == "TypeError" and f"self.{place.rpartition('.')[2]}(" in text:
+            return "calls-itself"
     return _BY_TYPE.get(error["type"])
 
 
@@ -54,5 +60,8 @@ def error_rows(error: dict[str, Any]) -> list[tuple[str, str]]:
     rows = []
     if error["type"] not in _BY_TYPE and error["type"] != "Stopped":
         rows.append(("Raised", f"{error['type']}: {error['message']}".removesuffix(": ")))
-    places = [f"line {line}, in {name}: {text[:200]}" for name, line, text in error["lines"]]
+    places = [
+        f"line {line}, in {name}: {text[:200]}".removesuffix(": ")
+        for name, line, text in error["lines"]
+    ]
     return rows + [("At", "\n".join(places))] * bool(places)

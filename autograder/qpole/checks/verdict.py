@@ -20,6 +20,11 @@ class Verdict:
     credit: float = 0.0  # the share of the points earned
     card: str = ""  # how partial credit came about
 
+    @property
+    def misbehaves(self) -> bool:
+        """A borrowed piece earns nothing, but what is built on it still works."""
+        return not self.passed and self.mistake != "borrowed"
+
     def without_inputs(self) -> "Verdict":
         """What a student may see of a verdict that was reached on the grading inputs."""
         if self.passed:
@@ -37,10 +42,10 @@ class Verdict:
         parts.append("\n".join(_row(label, text) for label, text in self.evidence))
         parts.append(self.card)
         if self.replaced:
-            earlier = " and ".join(self.replaced)
+            earlier = ", ".join(self.replaced)
             note = (
-                f"It relies on your {earlier}, which does not pass yet, so it was checked with the "
-                f"reference in that place. Go back to {earlier} before you run it for real."
+                f"This was checked with the reference in place of earlier work that does not pass "
+                f"yet. Go back to {earlier} before you run it for real."
             )
             parts.append(textwrap.fill(note, WIDTH))
         return "\n\n".join(part for part in parts if part)

@@ -48,6 +48,8 @@ def read_roster(path: Path) -> list[Person]:
         row = [unicodedata.normalize("NFC", cell) for cell in row]
         value = {names: row[ats[0]] if ats else "" for names, ats in columns.items()}
         student, where = row[filled[0]] if filled else "", f"{path.name}, line {line}"
+        if any("\n" in cell or "\r" in cell for cell in (student, *value.values())):
+            raise Refusal(f"{where}: a name runs over several lines. Is a quote left open?")
         if canvas and not student:
             continue  # Points Possible, Manual Posting
         if not student:

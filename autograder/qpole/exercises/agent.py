@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from qpole.checks.chance import chooses_like, epsilon_greedy
+from qpole.checks.chance import chooses_like, epsilon_greedy, explores_early
 from qpole.checks.exercise import Evidence, Exercise, Mistake
 from qpole.exercises import discretize, exploration, q_update
 from qpole.exercises.learners import AGENT, BRAIN, learner_cases
@@ -110,6 +110,28 @@ brain = Exercise(
             sign=_explores_at(lambda case: case.start),
         ),
         Mistake(
+            "epsilon-decays-by-step",
+            "Asked again and again in the same episode, this explores less and less. Epsilon "
+            "depends on the episode number alone, not on how many choices have been made.",
+            {
+                "epsilon_at(episode,": "epsilon_at(next(self.n),",
+                "self.rng = rng": "self.rng, self.n = rng, iter(range(10**9))",
+            },
+            sign=explores_early,
+        ),
+        Mistake(
+            "episode-off-by-one",
+            "This explores as if it were one episode later. `epsilon_at` already adds the 1.",
+            {"epsilon_at(episode,": "epsilon_at(episode + 1,"},
+            sign=_explores_at(lambda case: case.start / (case.episode + 2)),
+        ),
+        Mistake(
+            "table-replaced",
+            "After an update, `self.q_table` is None. The function `update_q_table` changes the "
+            "table in place and returns nothing, so do not assign its result.",
+            {"update_q_table(self.q_table": "self.q_table = update_q_table(self.q_table"},
+        ),
+        Mistake(
             "epsilon-start-fixed",
             "Exploration starts from 0.5, whatever the recipe's `epsilon_start` says.",
             {"self.recipe.epsilon_start": "0.5"},
@@ -147,6 +169,12 @@ agent = Exercise(
             "The brain is built from the default recipe, not from the one that was passed in.",
             {"Brain(recipe,": "Brain(Recipe(),"},
             sign=_has_rows(lambda n: (1296,)),
+        ),
+        Mistake(
+            "brain-not-made",
+            "`self.brain` is the class itself, not a brain. Call the class, with its arguments, "
+            "to make one.",
+            {"Brain(recipe, num_actions, rng)": "Brain"},
         ),
         Mistake(
             "never-learns",

@@ -19,12 +19,13 @@ class _Rules(Case):
     def observe(self, piece: Any, seen: Seen) -> None:
         if piece is None:
             raise NotImplementedError
+        seen["type"] = type(piece).__name__
         if isinstance(piece, Recipe):
             seen["recipe"] = {field.name: getattr(piece, field.name) for field in fields(Recipe)}
 
     def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
         if "recipe" not in seen:
-            return Mismatch("a Recipe", "something else")
+            return Mismatch("a Recipe", f"a {seen['type']}")
         recipe = Recipe(**seen["recipe"])
         for name in FIXED:
             if getattr(recipe, name) != getattr(Recipe, name):
@@ -60,7 +61,7 @@ my_recipe = Exercise(
         Mistake(
             "changes-the-task",
             "This changes the task or the stop rule. A recipe may change only how the agent "
-            "learns. `Recipe.book()` has a different `success_steps`, so start from `Recipe()`.",
+            "learns. Start from `Recipe()`: even `Recipe.book()` changes `success_steps`.",
             {"mirror=True": "streak_goal=1"},
             sign=lambda evidence: any(
                 seen["recipe"][name] != getattr(Recipe, name)

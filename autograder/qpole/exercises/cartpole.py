@@ -51,6 +51,7 @@ def _lean_cases(rng: np.random.Generator) -> list[Case]:
 lean_policy = Exercise(
     "lean_policy",
     _lean_cases,
+    gives_index=True,
     hints=(
         "Which of the observation's four numbers is the angle, counting from 0?",
         "A positive angle means that the pole leans right. Pushing right moves the cart under it.",

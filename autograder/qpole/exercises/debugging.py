@@ -20,7 +20,8 @@ def _table_pairs(rng: np.random.Generator) -> list[Case]:
     before = np.array([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0]])
     afters = [before + [[0, 0], [1, -1], [0, -2], [0, 3]], before.copy(), before + 1]
     small = [Call(before=before, after=after) for after in afters]
-    return [*small, *(case(0.25) for _ in range(16)), *(case(2.0**-40) for _ in range(4))]
+    nudged = Call(before=np.zeros((2, 2)), after=np.array([[0, 1e-12], [0, 0]]))
+    return [*small, *(case(0.25) for _ in range(16)), nudged, *(case(2.0**-40) for _ in range(4))]
 
 
 _ANY = "(before != after).any(axis=1)"
@@ -65,6 +66,7 @@ changed_rows = Exercise(
 
 
 class _Diagnosis(Case):
+    INNOCENT = ("updatenevercalled", "fallneverpunished")
     LOOK_AT = {
         "A": "how often it leaves the best action",
         "B": "how many rows it has changed",
@@ -84,12 +86,14 @@ class _Diagnosis(Case):
     def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
         if seen["faults"].keys() != right["faults"].keys():
             wanted = f"a dictionary with the keys {', '.join(right['faults'])}"
-            return Mismatch(wanted, "something else", "wrong-shape")
+            keys = ", ".join(list(seen["faults"])[:8])
+            return Mismatch(wanted, f"the keys {keys}" if keys else "no such keys")
         for patient, fault in right["faults"].items():
             if seen["faults"][patient] != fault:
+                listed = seen["faults"][patient] in (*right["faults"].values(), *self.INNOCENT)
                 return Mismatch(
-                    f"the suspect, spelled as in the list, that explains {self.LOOK_AT[patient]}",
-                    "one that does not",
+                    f"the suspect that explains {self.LOOK_AT[patient]}",
+                    "one that does not" if listed else "a name that is not in the list",
                     where=f"patient {patient}",
                 )
         return None

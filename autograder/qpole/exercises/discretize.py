@@ -9,7 +9,7 @@ from qpole.checks.plain import is_number
 
 FOUR_VARIABLES = (
     "This is right for four variables, but not for other numbers of them. Let the length of the "
-    "input decide: lesson 08 uses the same code on a task with two."
+    "input decide, so that the same code serves other tasks."
 )
 
 
@@ -120,9 +120,13 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
     def case(edges: list[np.ndarray], on_edges: bool = False) -> Call:
         values = []
         for own in edges:
-            near = rng.choice(own) if len(own) else 0.0
-            off = rng.choice([0, 0, -(2**-18)]) if on_edges else rng.integers(-40, 40) / 32 + 1 / 64
-            values.append(near + off * (1 if on_edges else rng.choice([1, 1, 1, 33])))
+            near = np.float32(rng.choice(own) if len(own) else 0.0)
+            if on_edges:
+                values.append(rng.choice([near, near, np.nextafter(near, np.float32(-99))]))
+            else:
+                values.append(
+                    near + (rng.integers(-40, 40) / 32 + 1 / 64) * rng.choice([1, 1, 1, 33])
+                )
         return Call(observation=np.array(values, dtype=np.float32), edges=edges)
 
     def sizes(count: int = 4) -> list[int]:
@@ -251,6 +255,7 @@ def _index_cases(rng: np.random.Generator) -> list[Case]:
 state_index = Exercise(
     "state_index",
     _index_cases,
+    gives_index=True,
     hints=(
         "In the number 352, why is the 5 worth 50 and the 3 worth 300?",
         "A digit's weight is the number of combinations that the digits before it can make. The "

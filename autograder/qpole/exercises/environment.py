@@ -53,6 +53,12 @@ shape_reward = Exercise(
             {"1.0 if steps >= success_steps else -1.0": "-1.0"},
         ),
         Mistake(
+            "paid-only-for-late-falls",
+            "An episode that reaches step 200 is punished, so only a late fall is paid. Any "
+            "episode that lasts long enough is a success.",
+            {"steps >= success_steps": "success_steps <= steps < 200"},
+        ),
+        Mistake(
             "fall-unpunished",
             "An episode that ends early gets no penalty, so nothing teaches the agent not to fall.",
             {"else -1.0": "else 0.0"},
@@ -108,8 +114,8 @@ update_streak = Exercise(
     mistakes=[
         Mistake(
             "never-reset",
-            "A short episode does not end the streak, so this counts successes in total, not in "
-            "a row.",
+            'A short episode does not end the streak here. "In a row" means starting again from '
+            "zero.",
             {"else 0": "else streak"},
             {"else 0": "else streak - 1"},
             {"else 0": "else max(streak - 1, 0)"},
@@ -171,7 +177,12 @@ environment = Exercise(
             {_DONE: "done = truncated"},
             {_DONE: "done = terminated = truncated"},
         ),
-        Mistake("never-ends", cartpole.NEVER_ENDS, {"while not done": "while True"}),
+        Mistake(
+            "never-ends",
+            cartpole.NEVER_ENDS,
+            {"while not done": "while True"},
+            {"while not done": "for _ in range(self.recipe.max_steps)"},
+        ),
         Mistake(
             "stale-observation",
             cartpole.STALE_OBSERVATION,
@@ -262,8 +273,9 @@ environment = Exercise(
         ),
         Mistake(
             "episodes-from-one",
-            "The first episode is numbered 1. The schedule counts episodes from 0.",
+            "The first episode is numbered 1. The schedule and the seeding both count from 0.",
             {"(observation, episode)": "(observation, episode + 1)"},
+            {"range(self.recipe.max_episodes)": "range(1, self.recipe.max_episodes + 1)"},
         ),
         Mistake(
             "streak-never-tested",
@@ -281,6 +293,17 @@ environment = Exercise(
             "The episode that completes the streak is missing from `lengths`. Record it before "
             "you stop.",
             {"Result(lengths, solved=True)": "Result(lengths[:-1], solved=True)"},
+        ),
+        Mistake(
+            "plain-pair",
+            "`run` returns a plain pair. Put the two values in a `Result`, which names them.",
+            {"Result(lengths, solved=": "(lengths, "},
+        ),
+        Mistake(
+            "streak-needs-max-steps",
+            "Only an episode of `max_steps` steps adds to the streak. A success needs just "
+            "`success_steps`.",
+            {"streak, steps, self.recipe.success_steps": "streak, steps, self.recipe.max_steps"},
         ),
         Mistake(
             "always-solved",

@@ -9,6 +9,7 @@ from qpole.checks.cases import Call, Case, Seen, draw, ramp, with_variations
 from qpole.checks.exercise import Evidence, Exercise, Mistake
 from qpole.checks.plain import plain
 from qpole.checks.scripted import STEP, Episode, Loop, ScriptedEnv
+from qpole.exercises import cartpole
 from qpole.recipe import Recipe
 
 
@@ -56,6 +57,11 @@ moving_average = Exercise(
             {" / window for": " for"},
         ),
         Mistake(
+            "floor-division",
+            "The means are rounded down. `//` does that, and `/` does not.",
+            {" / window for": " // window for"},
+        ),
+        Mistake(
             "blocks",
             "The window jumps by its whole width. It should slide along one value at a time.",
             {"window + 1)": "window + 1, window)"},
@@ -63,6 +69,13 @@ moving_average = Exercise(
         ),
     ],
 )
+
+
+class _Restless(np.random.Generator):
+    """Makes a brain explore whenever its epsilon is above zero, however slightly."""
+
+    def random(self, size: Any = None, *others: Any, **named: Any) -> Any:
+        return 0.0 if size is None else super().random(size, *others, **named)
 
 
 class _Exam(Loop):
@@ -76,15 +89,14 @@ class _Exam(Loop):
 
     def __init__(self, episodes: list[Episode], seeds: list[int], rng: np.random.Generator) -> None:
         super().__init__(episodes, 0, rng)
-        self.seeds = seeds
+        self.seeds, self.actions = seeds, 2
 
     def describe(self, name: str) -> str:
         script = "; ".join(map(str, self.episodes))
         return f"{name}(brain, env, seeds={self.seeds})\nThe episodes are scripted: {script}."
 
     def play(self, piece: Any, env: ScriptedEnv) -> dict[str, Any]:
-        rng = np.random.default_rng(self.salt)
-        brain = reference.Brain(self.RECIPE, 2, rng)
+        brain = reference.Brain(self.RECIPE, self.actions, _Restless(np.random.PCG64(self.salt)))
         brain.q_table -= 0.7
         before = brain.q_table.copy()
         mean = plain(piece(brain, env, list(self.seeds)))
@@ -101,7 +113,9 @@ def _exam_cases(rng: np.random.Generator) -> list[Case]:
 
     first = [Episode(3, True, False), Episode(4, False, True), Episode(10, True, False)]
     long = _Exam([Episode(503, False, True)], [4], rng)
-    return [_Exam(first, [5, 0, 9], rng), drawn(1), drawn(4), drawn(6), drawn(7), long]
+    wide = _Exam([Episode(15, True, False)] * 2, [3, 3], rng)
+    wide.actions = 7
+    return [_Exam(first, [5, 0, 9], rng), drawn(1), drawn(4), drawn(6), wide, long]
 
 
 def _wanders(evidence: Evidence) -> bool:
@@ -113,8 +127,8 @@ def _wanders(evidence: Evidence) -> bool:
     def rest(case: Any, seen: Seen) -> list[Any]:
         return [name if name == STEP else [name, args] for name, args in case.calls(seen)]
 
-    pairs = [(case, seen, case.expect(reference.evaluate)) for case, seen in evidence]
-    if any(rest(case, seen) != rest(case, right) for case, seen, right in pairs):
+    case, first = evidence[0]
+    if rest(case, first) != rest(case, case.expect(reference.evaluate)):
         return False
     # The long episode stays in the same two rows, so only chance can vary the action there.
     theirs = actions(max(evidence, key=lambda pair: len(pair[1]["events"]))[1])
@@ -156,6 +170,21 @@ evaluate = Exercise(
             {_MEAN: f"{_MEAN} - 1"},
         ),
         Mistake(
+            "truncation-ignored",
+            cartpole.TRUNCATION_IGNORED,
+            """
+            lengths = []
+            for seed in seeds:
+                (observation, _), terminated = env.reset(seed=seed), False
+                lengths.append(0)
+                while not terminated:
+                    action = brain.q_table[brain.digitize_state(observation)].argmax()
+                    observation, _, terminated, _, _ = env.step(action)
+                    lengths[-1] += 1
+            return np.mean(lengths)
+            """,
+        ),
+        Mistake(
             "not-the-mean",
             "The episodes are played rightly, but the result is not their mean length.",
             *(
@@ -180,7 +209,24 @@ def _interval_cases(rng: np.random.Generator) -> list[Call]:
 
     first = Call(values=[50, 10, 120, 30, 80, 20, 110, 40, 70, 100, 60, 90])
     repeats = Call(values=[14, 13, 13, 20, 13, 12, 13, 15, 13, 14, 11, 17, 14, 14, 13, 19])
-    sizes = [8, 9, 10, 11, 15, 16, 25, 36, 49, 100, 225, *rng.integers(12, 120, 10).tolist(), 400]
+    sizes = [
+        8,
+        9,
+        10,
+        11,
+        15,
+        16,
+        21,
+        25,
+        26,
+        36,
+        49,
+        50,
+        100,
+        225,
+        *rng.integers(12, 120, 10).tolist(),
+        400,
+    ]
     return [first, repeats, *map(case, sizes)]
 
 

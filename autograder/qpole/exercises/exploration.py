@@ -91,12 +91,15 @@ def _choice_cases(rng: np.random.Generator) -> list[Case]:
     return [
         *(Choices(values, 0.0, 20, rng) for values in greedy),
         *(Choices(values, 0.0, 20, rng).with_twist("ties") for values in ties),
-        Choices([1.0, 3.0, 2.0], 1.0, 300, rng),
+        Choices([1.0, 3.0, 2.0], 1.0, 700, rng),
+        Choices([0.0, 0.0, 0.0, 1.0], 1.0, 100, rng),
         Choices([0.2, 0.7], 0.2, 500, rng),
-        Choices(best_first(10), 1.0, 800, rng),
+        Choices(best_first(10), 1.0, 600, rng),
         Choices(row(10), draw(rng, 0.75, 0.9, 2), 800, rng),
         Choices(row(6), draw(rng, 0.3, 0.45, 2), 600, rng),
         Choices(row(8), 0.04, 900, rng),
+        Choices(row(20), 0.009, 2500, rng),
+        Choices(row(20), 0.0, 1500, rng),
     ]
 
 
@@ -120,13 +123,14 @@ def _returns(illegal: Callable[[Any], Any]) -> Callable[[Evidence], bool]:
 
 
 def _position_among_ties(evidence: Evidence) -> bool:
-    greedy = [(case, seen) for case, seen in evidence if getattr(case, "epsilon", None) == 0]
-    return any(
-        case.twist == "ties" and seen.get("counts", [0, 0])[1] for case, seen in greedy
-    ) and all(
-        sum(seen.get("counts", ())[: np.sum(case.values == case.values.max())]) == case.draws
-        for case, seen in greedy
-    )
+    """When greedy, it picks only the first k actions, where k are tied, and not always action 0."""
+    greedy = [
+        (np.sum(case.values == case.values.max()), seen.get("counts", [1, 0, 1]))
+        for case, seen in evidence
+        if getattr(case, "epsilon", None) == 0
+    ]
+    within = all(not any(counts[tied:]) for tied, counts in greedy)
+    return within and any(counts[1] for _, counts in greedy)
 
 
 _TEST, _ANY, _BEST = "rng.random() < epsilon", "rng.integers(0, len(values))", "values.argmax()"
@@ -164,9 +168,12 @@ decide_action = Exercise(
         ),
         Mistake(
             "always-explores",
-            "This always picks at random, whatever epsilon is, so it never uses what it knows.",
+            "This always picks at random, however small epsilon is, and ignores the values.",
             {_TEST: "True"},
-            sign=chooses_like(lambda case: epsilon_greedy(case.values, 1)),
+            {_TEST: "rng.integers(0, 1) < epsilon"},
+            sign=chooses_like(
+                lambda case: epsilon_greedy(case.values, 1), lambda case: case.epsilon > 0
+            ),
         ),
         Mistake(
             "normal-draw",

@@ -93,12 +93,14 @@ class _Row(Call):
 class _Update(TableUpdate):
     part = "update"
 
-    def __init__(self, setup: Setup, terminated: bool, rng: np.random.Generator) -> None:
+    def __init__(
+        self, setup: Setup, terminated: bool, reward: float, rng: np.random.Generator
+    ) -> None:
         self.setup, self.rows = setup, rng.choice(setup.rows, 2, replace=False).tolist()
         self.step = {
             "observation": setup.observation(rng, self.rows[0]),
             "action": int(rng.integers(setup.actions)),
-            "reward": draw(rng, -2, 2, 1),
+            "reward": reward,
             "next_observation": setup.observation(rng, self.rows[1]),
             "terminated": terminated,
         }
@@ -136,7 +138,7 @@ class _Decision(Choices):
         call = {"observation": self.observation, "episode": self.episode}
         return (
             f"{self.setup.describe(name, 'epsilon_start')}\n"
-            f".{shown_call(self.setup.learner.choose, call)}, {self.draws} times\n"
+            f".{shown_call(self.setup.learner.choose, call)}, again and again\n"
             f"The observation is in row {self.row}, which holds {shown(plain(self.values))}."
         )
 
@@ -169,13 +171,15 @@ def learner_cases(learner: Learner, rng: np.random.Generator) -> list[Case]:
         _Table(setup((6, 7, 5, 8), 3), rng),
         *(_Row(setup(), rng) for _ in range(8)),
         *(_Row(setup(sizes), rng).with_twist("count") for sizes in other_counts),
-        _Update(setup((2, 1, 1, 2), 2), False, rng),
-        *(_Update(setup(), i % 3 == 0, rng) for i in range(10)),
-        *(_Update(setup(actions=12), False, rng) for _ in range(6)),
+        _Update(setup((2, 1, 1, 2), 2), False, 1.0, rng),
+        *(_Update(setup(), i % 3 == 0, draw(rng, -2, 2, 1) * (i > 2), rng) for i in range(10)),
+        *(_Update(setup(actions=12), False, 0.5, rng) for _ in range(6)),
         *(_Decision(setup(epsilon_start=0.0), i, 12, rng) for i in range(6)),
         _Decision(setup(actions=8, epsilon_start=1.0), 0, 250, rng),
         _Decision(setup(actions=8, epsilon_start=1.0), 1, 400, rng),
         _Decision(setup(actions=8, epsilon_start=0.3), 0, 400, rng),
         _Decision(setup(actions=8, epsilon_start=0.9), 3, 400, rng),
-        _Decision(setup(actions=8, epsilon_start=0.8), 900, 300, rng),
+        _Decision(setup(actions=8, epsilon_start=0.8), 900, 200, rng),
+        # It takes this many draws to see that a rare thing never happens.
+        *([_Decision(setup((2, 1, 1, 1), 30, 1.0), 100, 2200, rng)] if learner is BRAIN else []),
     ]

@@ -18,6 +18,12 @@ FUTURE_AFTER_END = (
     "the target is then the reward alone."
 )
 NO_DISCOUNT = "The future counts in full here. It lies one step away, so it is discounted once."
+LAST_REWARD_LOST = Mistake(
+    "last-reward-lost",
+    "When `terminated` is true, the reward is thrown away along with the future. That last reward "
+    "is the very thing that the agent must learn from.",
+    {"return reward\n": "return 0.0\n"},
+)
 
 
 def _return_cases(rng: np.random.Generator) -> list[Call]:
@@ -68,6 +74,11 @@ discounted_return = Exercise(
             "times-for-power",
             "This multiplies gamma by the delay, where it should raise gamma to that power.",
             {"gamma**delay": "gamma * delay"},
+        ),
+        Mistake(
+            "first-only",
+            "Only the first reward is counted. Is the `return` inside the loop?",
+            {"enumerate(rewards)": "enumerate(rewards[:1])"},
         ),
         Mistake(
             "last-dropped",
@@ -175,7 +186,12 @@ def target_cases(
     fixed = [
         Call(reward=reward, **middle, gamma=gamma, terminated=terminated)
         for middle in first
-        for reward, gamma, terminated in [*settings, (1.0, 0.9, True), (0.0, 0.9, True)]
+        for reward, gamma, terminated in [
+            *settings,
+            (1.0, 0.9, True),
+            (0.0, 0.9, True),
+            (-5000.0, 0.9, False),
+        ]
     ]
     usual = ramp(lambda decimals: case(decimals, 2), 30)
     wider = ramp(lambda decimals: case(decimals, int(rng.integers(3, 8))), 50)
@@ -212,12 +228,7 @@ td_target = Exercise(
             "fall, and dropped while the episode goes on.",
             {"if terminated": "if not terminated"},
         ),
-        Mistake(
-            "last-reward-lost",
-            "When `terminated` is true, the reward is thrown away along with the future. That "
-            "last reward is the very thing that the agent must learn from.",
-            {"return reward\n": "return 0.0\n"},
-        ),
+        LAST_REWARD_LOST,
         Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),
         Mistake(
             "plus-for-times",
@@ -278,8 +289,10 @@ def _update_cases(rng: np.random.Generator) -> list[Call]:
         (1, 0, 1.0, 0, False, 1.0, 1.0),
         (1, 0, 1.0, 0, True, 0.25, 0.9),
         (1, 0, 1.0, 0, False, 0.25, 0.0),
+        (1, 0, -5000.0, 0, False, 0.25, 0.9),
+        (1, 0, 5000.0, 0, True, 0.001, 0.9),
     ]
-    table = np.array([[2.0, 3.0], [4.0, 10.0]])
+    table = np.array([[6.0, 3.0], [4.0, 10.0]])
     return [
         *(TableUpdate(q_table=table, **dict(zip(names, values))) for values in fixed),
         *with_variations(ramp(lambda decimals: case(decimals, 2), 24), "eta", "gamma", "reward"),

@@ -1,5 +1,6 @@
 """Cases for the Environment class."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -93,10 +94,10 @@ class _Construction(Case):
 
     part = "__init__"
     WANTED = {
-        "lengths": "episodes that a steady agent keeps up until max_steps",
-        "shape": "the shape of agent.brain.q_table",
-        "repeats": "the same seed gives the same table",
-        "varies": "another seed gives another table",
+        "lengths": "for an agent that never falls, episodes of max_steps: {}",
+        "shape": "agent.brain.q_table of shape {}",
+        "repeats": "the same starting table from the same seed",
+        "varies": "a different starting table from a different seed",
     }
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -119,12 +120,15 @@ class _Construction(Case):
         seen["repeats"] = np.array_equal(first, again)
         seen["varies"] = not np.array_equal(first, other)
         made[0].agent = _Balancer()
-        seen["lengths"] = _outcome(made[0].run()).get("lengths")
+        seen["lengths"] = "longer ones"
+        with suppress(Stopped):
+            seen["lengths"] = _outcome(made[0].run()).get("lengths")
 
     def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
         for key, wanted in self.WANTED.items():
             if seen[key] != right[key]:
-                return Mismatch(shown(right[key]), shown(seen[key]), where=wanted)
+                got = "the opposite" if seen[key] is False else shown(seen[key])
+                return Mismatch(wanted.format(shown(right[key])), got)
         return None
 
 

@@ -6,9 +6,16 @@ import numpy as np
 
 from qpole.checks.cases import Call, draw
 from qpole.checks.exercise import Exercise, Mistake
-from qpole.exercises.q_update import FUTURE_AFTER_END, NO_DISCOUNT, TWO_ACTIONS, target_cases
+from qpole.exercises.q_update import (
+    FUTURE_AFTER_END,
+    LAST_REWARD_LOST,
+    NO_DISCOUNT,
+    TWO_ACTIONS,
+    target_cases,
+)
 
 _SHARED = [
+    LAST_REWARD_LOST,
     Mistake("future-after-end", FUTURE_AFTER_END, {"if terminated": "if False"}),
     Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),
 ]
@@ -112,7 +119,10 @@ def _double_cases(rng: np.random.Generator) -> list[Call]:
         chooser[chooser.argmax()] += 0.01  # no ties, so any tie-break will do
         return {"chooser": chooser, "scorer": row()}
 
-    first = [{"chooser": np.array([1.0, 4.0]), "scorer": np.array([7.0, 2.0])}]
+    first = [
+        {"chooser": np.array([1.0, 4.0]), "scorer": np.array([7.0, 2.0])},
+        {"chooser": np.array([4.0, 4.0]), "scorer": np.array([3.0, 3.0])},
+    ]
     return target_cases(rng, first, rows)
 
 
@@ -140,6 +150,11 @@ double_q_target = Exercise(
             "The two rows have each other's jobs: `scorer` picks the action, and `chooser` "
             "scores it.",
             {_SCORED: "chooser[scorer.argmax()]"},
+        ),
+        Mistake(
+            "value-as-index",
+            "This uses the chooser's best value where the position of that value belongs.",
+            {_SCORED: "scorer[max(chooser)]"},
         ),
         Mistake(
             "tables-averaged",

@@ -1,1 +1,1 @@
-"""Many training runs at once, and the small worlds that lessons experiment in."""
+"""Experiments with the reference: many training runs at once, and other tasks."""

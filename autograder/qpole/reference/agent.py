@@ -50,7 +50,7 @@ class Brain:
 
 
 class Agent:
-    """The cart. It acts and learns, and leaves the thinking to its brain."""
+    """The player. It acts and learns, and leaves the thinking to its brain."""
 
     def __init__(self, recipe: Recipe, num_actions: int, rng: np.random.Generator) -> None:
         """Make `self.brain`."""

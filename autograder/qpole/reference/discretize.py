@@ -20,7 +20,7 @@ def digitize(observation: np.ndarray, edges: Sequence[np.ndarray]) -> list[int]:
 
 
 def state_index(digits: Sequence[int], sizes: Sequence[int]) -> int:
-    """Read `digits` as one number, least significant first. Digit i has `sizes[i]` values."""
+    """Read `digits` as one number. The first has weight 1, and digit i has `sizes[i]` values."""
     index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride

@@ -80,7 +80,7 @@ class _Marker:
                 used = [e.id for e in earlier_than(EXERCISES[name]) if e.id in program.names]
                 theirs = [earlier for earlier in used if earlier not in program.supplied]
                 return [
-                    e for e in theirs if not self.verdict(e, self.home.get(e, test), seed).passed
+                    e for e in theirs if self.verdict(e, self.home.get(e, test), seed).misbehaves
                 ]
 
             self.verdicts[name, seed] = judged_fairly(

@@ -1,0 +1,1 @@
+"""Runs that take too long for CI. docs/benchmarks.md has their commands and results."""

@@ -1,0 +1,124 @@
+"""Mutate the reference's pieces, and list every mutant that still passes its check.
+
+python -m tests.long.mutation
+
+A survivor fails the run unless it is in EQUIVALENT, with the reason why it behaves the same.
+"""
+
+import ast
+import copy
+import sys
+
+from qpole.checks.judge import judge
+from qpole.checks.probe import PUBLIC_SEED, probe
+from qpole.checks.sources import program_with
+from qpole.exercises import EXERCISES
+
+EQUIVALENT = {
+    "decide_action: if rng.random() <= epsilon:": "a draw never equals epsilon",
+    "Environment: observation, _ = self.env.reset(seed=self.seed if episode <= 0 else None)": (
+        "episodes are never negative"
+    ),
+    "Environment: if streak == self.recipe.streak_goal:": "a streak grows by one at a time",
+    "evaluate: return sum(lengths) / len(seeds)": "there is one length per seed",
+    "median_interval: n = len(values)": "sorting keeps the length",
+}
+OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Pow)
+COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
+RELATIVES = [
+    {"max", "min", "sum", "len"},
+    {"argmax", "argmin", "max"},
+    {"any", "all"},
+    {"floor", "ceil"},
+    {"mean", "median", "sum"},
+    {"eta", "gamma", "epsilon_start"},
+    {"max_steps", "max_episodes", "success_steps", "streak_goal"},
+]
+
+
+def variants(node, local_names):
+    """Every small change to one node."""
+
+    def changed(**fields):
+        twin = copy.copy(node)
+        vars(twin).update(fields)
+        return twin
+
+    def relatives(name):
+        return sorted(
+            {other for family in RELATIVES if name in family for other in family} - {name}
+        )
+
+    if isinstance(node, ast.BinOp | ast.AugAssign):
+        yield from (changed(op=op()) for op in OPERATORS if not isinstance(node.op, op))
+    if isinstance(node, ast.BinOp):
+        yield from (node.left, node.right)
+    if isinstance(node, ast.Compare):
+        yield from (changed(ops=[op()]) for op in COMPARISONS if not isinstance(node.ops[0], op))
+    if isinstance(node, ast.BoolOp):
+        yield from (
+            *node.values,
+            changed(op=ast.And() if isinstance(node.op, ast.Or) else ast.Or()),
+        )
+    if isinstance(node, ast.UnaryOp):
+        yield node.operand
+    if isinstance(node, ast.If | ast.IfExp | ast.While):
+        yield from (changed(test=ast.Constant(value)) for value in (True, False))
+    if isinstance(node, ast.Constant) and isinstance(node.value, bool):
+        yield ast.Constant(not node.value)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+        yield from (ast.Constant(node.value + step) for step in (1, -1))
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        others = sorted(local_names - {node.id}) if node.id in local_names else relatives(node.id)
+        yield from (changed(id=other) for other in others)
+    if isinstance(node, ast.Attribute):
+        yield from (changed(attr=other) for other in relatives(node.attr))
+    if isinstance(node, ast.Assign | ast.AugAssign | ast.Return | ast.Expr):
+        yield ast.Pass()
+
+
+class Swap(ast.NodeTransformer):
+    def __init__(self, position, new):
+        self.position, self.new = position, new
+
+    def visit(self, node):
+        return self.new if getattr(node, "position", None) == self.position else super().visit(node)
+
+
+def mutants(exercise):
+    tree = ast.parse(exercise.source)
+    for position, node in enumerate(ast.walk(tree)):
+        node.position = position if isinstance(node, ast.expr | ast.stmt) else None
+    original, seen = ast.unparse(tree).splitlines(), set()
+    for function in (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef)):
+        if function.name in exercise.supplied:
+            continue
+        inside = list(ast.walk(function))
+        names = {n.arg for n in inside if isinstance(n, ast.arg)}
+        names |= {n.id for n in inside if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        body = function.body[bool(ast.get_docstring(function)) :]
+        for node in (n for statement in body for n in ast.walk(statement)):
+            for new in variants(node, names - {"self", "_"}):
+                source = ast.unparse(Swap(node.position, new).visit(copy.deepcopy(tree)))
+                if source not in seen:
+                    seen.add(source)
+                    line = next(b for a, b in zip(original, source.splitlines()) if a != b)
+                    yield source, f"{exercise.id}: {line.strip()}"
+
+
+def survives(exercise, source):
+    try:
+        piece = program_with(source)[exercise.id]
+    except Exception:
+        return False
+    return judge(exercise, probe(exercise, piece, PUBLIC_SEED, seconds=2), PUBLIC_SEED).passed
+
+
+if __name__ == "__main__":
+    exercises = [e for e in EXERCISES.values() if not e.origin and e.id == e.own_name]
+    tried = [(label, survives(e, source)) for e in exercises for source, label in mutants(e)]
+    survivors = [label for label, survived in tried if survived]
+    print(f"{len(tried)} mutants, {len(survivors)} survivors")
+    for label in survivors:
+        print(f"  {label}  # {EQUIVALENT.get(label, 'BEHAVES DIFFERENTLY?')}")
+    sys.exit(not EQUIVALENT.keys() >= set(survivors))
