@@ -60,7 +60,8 @@ def test_mistakes_of_earlier_pieces_are_recognised_when_written_out_again(exerci
     for within in exercise.builds_on:
         named = []
         for mistake in within.mistakes:
-            data = probe(exercise, exercise.specimen(mistake.specimens[0], within), 0)
+            program = program_with(within.specimen_source(mistake.specimens[0]), exercise.source)
+            data = probe(exercise, program[exercise.id], 0)
             named.append(judge(exercise, data, 0).mistake == within.mistake_id(mistake))
         assert any(named), within.id
 

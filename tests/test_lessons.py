@@ -30,7 +30,7 @@ def test_the_notebooks_are_what_the_script_generates(lesson):
 def test_no_answer_text_reaches_the_student(lesson):
     released = nbformat.read(lesson_file(lesson), 4)
     code = {line.strip() for cell in released.cells for line in cell.source.splitlines()}
-    answers = "".join(
+    answers = "\n".join(
         "".join(re.findall(r"(?s)BEGIN SOLUTION(.*?)END SOLUTION", cell.source))
         or cell.source * cell.id.startswith(("why-", "question-"))
         for cell in solved_notebook(lesson).cells

@@ -34,7 +34,7 @@ def solved_notebook(lesson: str) -> NotebookNode:
         for name, cell in _cells_for(written):
             # A cell keeps its id when its text is edited, or when another section changes.
             count += not name
-            cell.id = name or f"{section}-{count}"
+            cell.id = name or f"in-{section}-{count}"
             cells.append(cell)
     asked = [cell.id.removeprefix("check-") for cell in cells if cell.id.startswith("check-")]
     if sorted(asked) != sorted(exercise.id for exercise in LESSONS[lesson]):

@@ -52,7 +52,7 @@ class _Hearing:
         return self.seen[case].get("error")
 
     def _compared(self, case: Case) -> Mismatch | None:
-        if self._error(case) and not case.traced:
+        if (error := self._error(case)) and (not case.traced or error["type"] == "Borrowed"):
             return None
         return case.compare(self.seen[case], self.right[case])
 
