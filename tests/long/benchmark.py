@@ -26,7 +26,7 @@ from qpole.checks import judge, probe
 from qpole.checks.sources import program_with
 from qpole.classroom import synthetic
 from qpole.exercises import EXERCISES, LESSONS
-from qpole.pictures import explorer
+from qpole.pictures import sliders
 from qpole.recipes import BEST
 from qpole.reference import Environment
 from qpole.workspace import add_lessons
@@ -125,10 +125,10 @@ def training(folder):
         code, cache = "import qpole; qpole.sweep(qpole.Recipe(), [0])", str(folder / "numba")
         print(f"first sweep, {state}: {python(code, env={'NUMBA_CACHE_DIR': cache})[0]:.1f} s")
 
-    timed(explorer.redraw, explorer.DEFAULTS)
+    timed(sliders.redraw, sliders.DEFAULTS)
     moves = [{"eta": 0.05}, {"eta": 1.0}, {"bins": 2}, {"bins": 10}, {"gamma": 0.5}]
     moves += [{"mirror": True}, {"epsilon_start": 0.0}, {"bins": 10, "mirror": True, "eta": 0.1}]
-    redraws = [timed(explorer.redraw, explorer.DEFAULTS | move)[0] for move in moves]
+    redraws = [timed(sliders.redraw, sliders.DEFAULTS | move)[0] for move in moves]
     print(f"slider redraw: median {np.median(redraws):.2f} s, slowest {max(redraws):.2f} s")
     print(f"score: BEST {timed(score, BEST)[0]:.1f} s, default {timed(score, Recipe())[0]:.1f} s")
 

@@ -16,6 +16,8 @@ ABSOLUTE_TOLERANCE = 1e-5
 
 def plain(value: Any, depth: int = 0) -> Any:
     """Numbers and sequences of any type as Python's own; anything else as a description."""
+    if value is None or type(value) in (bool, float) or type(value) is int and abs(value) < 2**200:
+        return value
     if hasattr(value, "__array__") and not isinstance(value, type):
         value = np.asarray(value)
         if value.size > MAX_ITEMS:

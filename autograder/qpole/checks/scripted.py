@@ -122,13 +122,18 @@ class Loop(Case):
 
     def calls(self, seen: Seen) -> list[Event]:
         calls: list[Event] = []
-        for name, arguments in seen["events"]:
-            if name == RESET and calls and calls[-1][0] == RESET:
-                arguments = {"seed": self.merged_seed(calls.pop()[1]["seed"], arguments["seed"])}
-            calls.append([name, arguments])
+        for event in seen["events"]:
+            if event[0] == RESET and calls and calls[-1][0] == RESET:
+                event = [
+                    RESET,
+                    {"seed": self.merged_seed(calls.pop()[1]["seed"], event[1]["seed"])},
+                ]
+            calls.append(event)
         return calls
 
     def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+        if seen["events"] == right["events"]:
+            return None
         theirs, ours = self.calls(seen), self.calls(right)
         at = _first_difference(theirs, ours)
         if at is None or (at == len(theirs) and "error" in seen):

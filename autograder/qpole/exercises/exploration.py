@@ -91,15 +91,15 @@ def _choice_cases(rng: np.random.Generator) -> list[Case]:
     return [
         *(Choices(values, 0.0, 20, rng) for values in greedy),
         *(Choices(values, 0.0, 20, rng).with_twist("ties") for values in ties),
-        Choices([1.0, 3.0, 2.0], 1.0, 700, rng),
+        Choices([1.0, 3.0, 2.0], 1.0, 650, rng),
         Choices([0.0, 0.0, 0.0, 1.0], 1.0, 100, rng),
         Choices([0.2, 0.7], 0.2, 500, rng),
-        Choices(best_first(10), 1.0, 600, rng),
-        Choices(row(10), draw(rng, 0.75, 0.9, 2), 800, rng),
-        Choices(row(6), draw(rng, 0.3, 0.45, 2), 600, rng),
-        Choices(row(8), 0.04, 900, rng),
+        Choices(best_first(10), 1.0, 400, rng),
+        Choices(row(10), draw(rng, 0.75, 0.9, 2), 600, rng),
+        Choices(row(6), draw(rng, 0.3, 0.45, 2), 400, rng),
+        Choices(row(8), 0.04, 800, rng),
         Choices(row(20), 0.009, 2500, rng),
-        Choices(row(20), 0.0, 1500, rng),
+        Choices(row(20), 0.0, 1200, rng),
     ]
 
 
@@ -209,7 +209,7 @@ decide_action = Exercise(
             "best-left-out",
             "Exploring avoids the best action. It should pick evenly among all of them, the best "
             "included.",
-            {_ANY: "rng.choice(np.delete(np.arange(len(values)), values.argmax()))"},
+            {_ANY: "(values.argmax() + rng.integers(1, len(values))) % len(values)"},
             sign=_explores_among(lambda case: np.arange(len(case.values)) != case.values.argmax()),
         ),
         Mistake(

@@ -2,8 +2,8 @@
 
 from qpole.pictures.cartpole import bins_over_data, cartpole_diagram, policy_maps, row_visits
 from qpole.pictures.charts import histograms, intervals, lines
-from qpole.pictures.explorer import explorer
 from qpole.pictures.films import film
+from qpole.pictures.sliders import explorer
 from qpole.pictures.training import live_curve, patient_charts
 from qpole.pictures.worlds import cliff_routes
 

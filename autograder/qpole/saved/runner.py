@@ -49,7 +49,10 @@ class Died(Exception):
 class Session:
     """One worker process, which serves one student until it dies or is closed."""
 
-    def __init__(self, pid: int, requests: IO[bytes], replies: IO[bytes], limits: Limits) -> None:
+    def __init__(
+        self, pid: int, requests: IO[bytes], replies: IO[bytes], limits: Limits, confined: bool
+    ) -> None:
+        self.confined = confined
         self.process, self.requests, self.replies = psutil.Process(pid), requests, replies
         self.limits, self.deadline = limits, float("inf")
         self.cause, self.closed = "crashed", threading.Event()
@@ -89,7 +92,7 @@ class Session:
         process, limits = self.process, self.limits
         if time.monotonic() > self.deadline:
             return "endless"
-        family = [process, *process.children(recursive=True)]
+        family = self._family()
         if sum(member.memory_info().rss for member in family) > limits.memory_mb * 2**20:
             return "out-of-memory"
         if process.num_threads() > MAX_THREADS or len(family) > MAX_CHILDREN + 1:
@@ -100,9 +103,13 @@ class Session:
                 return "too-much-output"
         return None
 
+    def _family(self) -> list[psutil.Process]:
+        # Finding children means reading every process on the machine, and confined ones have none.
+        return [*(() if self.confined else self.process.children(recursive=True)), self.process]
+
     def kill(self) -> None:
         with suppress(psutil.Error):
-            for member in (*self.process.children(recursive=True), self.process):
+            for member in self._family():
                 with suppress(psutil.Error):
                     member.kill()
 
@@ -164,12 +171,12 @@ class Runner:
         # The server replies once the child is gone, and only then is its folder removed.
         later(self.control.recv, 1)
         later(self.control.send, b".")
-        return Session(pid, requests, replies, self.limits)
+        return Session(pid, requests, replies, self.limits, confined=True)
 
     def _spawned(self, folder: str, exercises: Sequence[str], later: Callable[..., Any]) -> Session:
         process = _start(["single"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder)
         assert process.stdin and process.stdout
-        session = Session(process.pid, process.stdin, process.stdout, self.limits)
+        session = Session(process.pid, process.stdin, process.stdout, self.limits, confined=False)
         later(_close, process.stdin, process.stdout)
         later(process.wait)
         later(session.kill)
