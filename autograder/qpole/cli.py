@@ -1,6 +1,7 @@
 """The command line. It parses and calls; each command imports only what it needs."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.rest = rest
     # jsonschema can do without this module, which takes over a second to import.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(100_000)  # looking for garbage during imports is a quarter of the start-up
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
     try:

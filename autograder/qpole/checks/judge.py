@@ -1,6 +1,6 @@
 """The judge: decide from a probe's data, which may come from a process that cannot be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -96,25 +96,26 @@ class _Hearing:
         if not self.complete:
             return None
         cases = [case for case in self.seen if case.part == first.part]
-        attempts = [self._look_alikes(cases)]
+        selections = [cases]
         if not first.twist and any(case.twist for case in cases):
             # It may also be written for CartPole alone, and so fail every twist in its own way.
-            attempts.append(self._look_alikes([case for case in cases if not case.twist]))
+            selections.append([case for case in cases if not case.twist])
+        families = ([self.exercise], self.exercise.builds_on)  # its own mistakes come first
+        attempts = [self._look_alikes(some, family) for some in selections for family in families]
         if vaguely:
             attempts.append(self._twists_missed(cases))
-        for attempt in attempts:
-            found = list(attempt)
-            found = [pair for pair in found if pair[0] is self.exercise] or found
-            if len(found) > 1:
-                return None
-            for within, mistake in found:
-                return within.mistake_id(mistake), mistake.says
+        for found in map(list, attempts):
+            if found:
+                within, mistake = found[0]
+                return (within.mistake_id(mistake), mistake.says) if len(found) == 1 else None
         return None
 
-    def _look_alikes(self, cases: list[Case]) -> Iterator[tuple[Exercise, Mistake]]:
+    def _look_alikes(
+        self, cases: list[Case], family: Sequence[Exercise]
+    ) -> Iterator[tuple[Exercise, Mistake]]:
         wrong = set(self.failing)
         cases = sorted(cases, key=lambda case: case not in wrong)  # these rule out the most
-        for within in (self.exercise, *self.exercise.builds_on):
+        for within in family:
             for mistake in within.mistakes:
                 if mistake.sign:
                     matches = mistake.sign([(case, self.seen[case]) for case in cases])

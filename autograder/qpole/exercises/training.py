@@ -154,6 +154,6 @@ def training_cases(rng: np.random.Generator) -> list[Case]:
         case(2, 2, 12, [2] * 13, 11),
         drawn(),
         drawn(),
-        case(203, 202, 1, [-201, 203], 1),  # past the default limit
+        case(203, 202, 1, [203], 1),  # past the default limit
         _Construction(rng),
     ]

@@ -30,7 +30,7 @@ class Statement:
     sets_when_called: frozenset[str] = frozenset()
 
 
-@lru_cache(512)
+@lru_cache(2048)
 def statements_of(source: str) -> tuple[Statement, ...]:
     with _parsing, warnings.catch_warnings(action="ignore"):
         try:
