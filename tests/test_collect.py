@@ -92,7 +92,7 @@ def test_a_plain_folder_in_any_of_the_usual_layouts(room, tmp_path):
     files = {
         "ada.ipynb": GOOD,
         f"bo_2027_{LESSON} (1).ipynb": POOR,
-        "cy/work.ipynb": GOOD,
+        "cy/hw_2027_1_final.ipynb": GOOD,
         "cy/.ipynb_checkpoints/work-checkpoint.ipynb": POOR,
         f"di/{LESSON}/{LESSON}.ipynb": POOR,
         "di/03_q_update/03_q_update.ipynb": notebook("03_q_update"),

@@ -95,6 +95,7 @@ GRADED = {
         FULL,
         "",
     ),
+    "at_the_size_limit": (with_cell(notebook(), "x = 1; " * 70_500), FULL, ""),
     "timed": (notebook(bins="%%time\n" + RIGHT), FULL, ""),
     "redefines_helpers": (with_cell(notebook(bins=WRONG), SABOTAGE, "check-bins"), NO_BINS, ""),
     "patches_the_judge": (

@@ -3,8 +3,10 @@
 import re
 import shutil
 import sys
+import time
 
 import nbformat
+import psutil
 import pytest
 
 from qpole.classroom import grading
@@ -66,13 +68,29 @@ def test_grading_that_is_cut_short_resumes(room, monkeypatch, step):
     assert [row["score"] for row in room.exported().values()] == ["6", "4", "6", "4"]
 
 
+def test_grading_that_is_killed_leaves_nothing_running_and_resumes(room):
+    for n in range(30):
+        room.submit(f"s{n}", notebook(bins=WRONG) if n % 2 else notebook())
+    grader = psutil.Popen([sys.executable, "-m", "qpole", "course", "grade"])
+    while len(list(room.root.glob(".qpole/results/*/*.json"))) < 3:
+        assert grader.poll() is None
+        time.sleep(0.005)
+    workers = grader.children(recursive=True)
+    grader.kill(), grader.wait()
+    left = psutil.wait_procs(workers, timeout=5)[1]
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
+    room.qpole("grade")
+    scores = {student: row["score"] for student, row in room.exported().items()}
+    assert scores == {f"s{n}": "4" if n % 2 else "6" for n in range(30)}
+
+
 def test_late_penalties_follow_nbgraders_plugin_and_the_extensions(room):
     room.edit("nbgrader_config.py", "# c.LateSub", "c.LateSub")
     room.edit("qpole.toml", '"UTC"', '"Europe/Paris"')
     room.setting("due", f"{LESSON} = 2027-02-15")
-    for student, time in (("early", "22:59:00"), ("late", "23:01:00"), ("excused", "23:01:00")):
+    for student, clock in (("early", "22:59:00"), ("late", "23:01:00"), ("excused", "23:01:00")):
         room.submit(student, notebook(question_rows="Words"))
-        room.submit(student, f"2027-02-15 {time} UTC", name="timestamp.txt")
+        room.submit(student, f"2027-02-15 {clock} UTC", name="timestamp.txt")
     room.qpole("grade")
     for student in ("early", "late", "excused"):
         room.mark_by_hand(student, "question-rows", 3)  # after the penalty was first worked out

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 import sysconfig
 import threading
@@ -19,7 +20,7 @@ _INSTALLED = (_OURS, sysconfig.get_path("stdlib"), "<frozen", "numpy/", "numpy\\
 
 def is_students(filename: str) -> bool:
     """Whether code from `filename` was written by the student, not by us or in a library."""
-    return not filename.startswith(_INSTALLED) and "site-packages" not in filename
+    return not filename.startswith(_INSTALLED) and not re.search(r"(site|dist)-packages", filename)
 
 
 class Stopped(BaseException):

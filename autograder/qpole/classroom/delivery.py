@@ -117,16 +117,19 @@ def _sorted_out(listing: Iterator[File], lesson: str, unwrap: bool) -> list[File
         raise Refusal(f"The files come to more than {MAX_TOTAL // 2**30} GB, which is the limit.")
 
     real = [f for f in files if f.parts and not is_litter(f.parts) and "leads out" not in f.refused]
+    one_folder = len({file.parts[:-1] for file in real}) == 1
     for file in real:
-        _name_from_lms(file)
-    if not any(file.owner for file in real):  # otherwise a stray file would pass for a student
+        _name_from_lms(file, maybe_canvas=one_folder or len(file.parts) == 1)
+    # In an LMS's zip a stray file must not pass for a student, nor in a folder a name for an LMS's.
+    if 2 * sum(bool(file.owner) for file in real) < len(real):
         skip = int(unwrap and _is_wrapped(real, lesson))
         for file in real:
+            file.owner, file.order, file.late = None, 0, False
             _name_from_folder(file, file.parts[skip:], lesson)
     return files
 
 
-def _name_from_lms(file: File) -> None:
+def _name_from_lms(file: File, maybe_canvas: bool) -> None:
     parts = file.parts
     for at, part in enumerate(parts):
         if match := _MOODLE.fullmatch(part):
@@ -136,7 +139,7 @@ def _name_from_lms(file: File) -> None:
     match = _CANVAS.fullmatch(parts[-1]) or _CANVAS_TEXT.fullmatch(parts[-1])
     order = match.groupdict().get("order", "0") if match else ""
     # In `ada_42_10_capstone.ipynb`, 10 belongs to the lesson's name.
-    if match and len(parts) <= 2 and not f"{order}_{match['file']}".startswith(tuple(LESSONS)):
+    if match and maybe_canvas and not f"{order}_{match['file']}".startswith(tuple(LESSONS)):
         file.owner = Owner("canvas", match["key"], match["name"])
         file.name, file.order, file.late = match["file"], int(order), bool(match["late"])
 

@@ -40,7 +40,8 @@ def _parts(
     comments: dict[tuple[str, str], str],
 ) -> Iterator[dict[str, Any]]:
     verdicts, answer = one.verdicts, None
-    for cell in read_notebook(course.notebook("autograded", lesson, one.student.id)).cells:
+    joined = course.notebook("autograded", lesson, one.student.id)
+    for cell in read_notebook(joined, limited=False).cells:
         name = cell.grade_id
         if cell.nbgrader.get("solution") or cell.nbgrader.get("task"):
             answer = cell

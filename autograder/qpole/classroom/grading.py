@@ -177,7 +177,7 @@ def _save(course: Course, ledger: Ledger, job: _Job, outcome: Marked | str) -> N
 def _changed_answers(earlier: Path, outcome: Marked) -> set[str]:
     if not earlier.exists():
         return set()
-    before = {cell.grade_id: cell.source for cell in read_notebook(earlier).cells}
+    before = {cell.grade_id: cell.source for cell in read_notebook(earlier, limited=False).cells}
     now = {
         c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"]
         for c in outcome.notebook["cells"]

@@ -41,13 +41,12 @@ def mark(work: Work, runner: Runner, seeds: dict[str, int]) -> Marks:
         }
         for test, found in verdicts.items():
             found[:] = [marker.confirmed(verdict, test, seeds) for verdict in found]
-            if test.own:
+            if test.own or not found:
                 found.append(marker.own_test(test))
     # A cell earns what its worst part earns.
     worst = {
         test.cell.grade_id: min(found, key=lambda verdict: (verdict.credit, verdict.passed))
         for test, found in verdicts.items()
-        if found
     }
     return Marks(worst, list(dict.fromkeys(work.notes + marker.notes)))
 
@@ -113,7 +112,7 @@ class _Marker:
     def own_test(self, test: Test) -> Verdict:
         """An instructor's own statements can only run beside the student's code, as in nbgrader."""
         steps = [Step(0, s.line, s.text) for s in test.own]
-        if isinstance(ast.parse(steps[-1].text).body[0], ast.Expr):
+        if steps and isinstance(ast.parse(steps[-1].text).body[0], ast.Expr):
             steps[-1] = steps[-1]._replace(text=f"_last_value = ({steps[-1].text})")
         name, result = test.cell.grade_id, None
         with suppress(Died):

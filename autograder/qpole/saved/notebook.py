@@ -9,7 +9,7 @@ from qpole.errors import Refusal
 
 MAX_BYTES = 50 * 2**20
 MAX_CELLS = 5000
-MAX_CODE = 1_000_000  # characters, in all
+MAX_CODE = 500_000  # characters, in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,9 @@ class Notebook:
         return str(_mapping(self.metadata.get("qpole")).get("lesson", ""))
 
 
-def read_notebook(path: Path) -> Notebook:
+def read_notebook(path: Path, limited: bool = True) -> Notebook:
     """Unlike nbformat, this asks only for cells with text in them, and ignores the outputs."""
-    if path.stat().st_size > MAX_BYTES:
+    if limited and path.stat().st_size > MAX_BYTES:
         raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB")
     content = path.read_bytes()
     if not content.strip():
@@ -53,10 +53,10 @@ def read_notebook(path: Path) -> Notebook:
     listed = data.get("cells")
     if not isinstance(listed, list):
         raise Refusal(f"{path.name} is not a notebook: it has no list of cells")
-    if len(listed) > MAX_CELLS:
+    if limited and len(listed) > MAX_CELLS:
         raise Refusal(f"{path.name} has more than the limit of {MAX_CELLS:,} cells")
     cells = [_cell(_mapping(cell)) for cell in listed]
-    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
+    if limited and sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
         raise Refusal(f"{path.name} has more than the limit of {MAX_CODE:,} characters of code")
     return Notebook(cells, _mapping(data.get("metadata")))
 

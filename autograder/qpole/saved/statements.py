@@ -12,7 +12,7 @@ from threading import Lock
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
 _TIMED_LINE = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
-_LOOKS_DEFINED = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
+_LOOKS_DEFINED = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 MAX_MAGIC_CELL = 20_000  # characters; IPython's translation takes quadratic time
 _parsing = Lock()  # the warning filters are shared between threads
 
@@ -69,8 +69,10 @@ def _split(node: ast.stmt, lines: list[bytes]) -> Iterator[Statement]:
         return
     first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
     span = lines[first - 1 : node.end_lineno]
-    span[-1] = span[-1][: node.end_col_offset]
-    span[0] = span[0][node.col_offset :]
+    if len(span) == 1:  # in one cut, since a long line may hold many statements
+        span = [span[0][node.col_offset : node.end_col_offset]]
+    else:
+        span[0], span[-1] = span[0][node.col_offset :], span[-1][: node.end_col_offset]
     text = b"\n".join(span).decode()
     binds, reads, sets = _names(symtable.symtable(text, "<cell>", "exec"))
     stores, alters, calls = _effects(node)
