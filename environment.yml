@@ -8,7 +8,7 @@ dependencies:
   - av>=14.0
   - charset-normalizer>=3.4
   - filelock>=3.13
-  - gymnasium>=1.1
+  - gymnasium>=1.2
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - matplotlib-base>=3.9

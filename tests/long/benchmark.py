@@ -169,8 +169,11 @@ def stock(folder):
         command("qpole", "course", *collect, cwd=ours)
         theirs = shutil.copytree(ours, f"{ours}-stock")
         Path(theirs, "nbgrader_config.py").write_text("c = get_config()\n")
-        fast = command("qpole", "course", "grade", cwd=ours)
+        copies = [shutil.copytree(ours, f"{ours}-{n}") for n in (1, 2)]
+        runs = [command("qpole", "course", "grade", cwd=ours)]
         slow = command("nbgrader", "autograde", lesson, cwd=theirs)
+        runs += [command("qpole", "course", "grade", cwd=copy) for copy in copies]
+        fast = np.median(runs, axis=0)  # so short a run is easily disturbed
         students = [path.name for path in (ours / "submitted").iterdir()]
         points = [[ClassRoom(Path(r)).points(s, lesson) for s in students] for r in (ours, theirs)]
         same = sum(a == b for a, b in zip(*points))

@@ -1,4 +1,4 @@
-"""Over many grading secrets, right answers never fail and catalogued mistakes never pass.
+"""On the secret inputs alone, over many secrets, right answers never fail and catalogued mistakes never pass.
 
 python -m tests.long.seeds [number of secrets]
 """

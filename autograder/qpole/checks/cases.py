@@ -24,7 +24,7 @@ class Mismatch:
 class Case:
     part = ""  # the method under test, in a class
     twist = ""  # how the case departs from CartPole's usual, if it does
-    costly = False  # too long to run every known mistake on
+    costly = False  # slow, so tried among the public cases only, and not on known mistakes
     traced = False  # whether what was seen before an exception can be judged
 
     def describe(self, name: str) -> str:

@@ -57,8 +57,10 @@ def time_limit(seconds: float, running: threading.Event) -> Iterator[None]:
             if running.is_set():
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
 
-    threading.Thread(target=watch, daemon=True).start()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         yield
     finally:
         finished.set()
+        watcher.join()

@@ -28,6 +28,8 @@ FINAL = ("OutOfTime", "MemoryError", "Borrowed", "RecursionError")
 @lru_cache(128)
 def cases_for(exercise: Exercise, seed: int) -> list[Case]:
     cases = list(exercise.cases(np.random.default_rng(seed)))
+    if seed != PUBLIC_SEED:  # a piece has passed the public cases before it meets any others
+        cases = [case for case in cases if not case.costly]
     if isinstance(cases[0], Call):
         cases.append(copy.copy(cases[0]))  # to catch a piece that remembers earlier calls
     return cases

@@ -145,6 +145,8 @@ class Loop(Case):
 
     def same_fault(self, seen: Seen, specimen: Seen, right: Seen) -> bool:
         """Loops that share a mistake agree up to it and just after; later they may go any way."""
+        if seen["events"] == specimen["events"]:
+            return True
         theirs, known = self.calls(seen), self.calls(specimen)
         ours = self.calls(right)
         at = _first_difference(theirs, ours)
@@ -154,10 +156,13 @@ class Loop(Case):
 
 
 def _first_difference(theirs: list[Event], ours: list[Event]) -> int | None:
-    for at, ((name, got), (our_name, wanted)) in enumerate(zip(theirs, ours)):
+    for at, (their_call, our_call) in enumerate(zip(theirs, ours)):
+        if their_call == our_call:
+            continue
+        (name, got), (our_name, wanted) = their_call, our_call
         if name != our_name or got.keys() != wanted.keys():
             return at
-        if got != wanted and not all(close(got[key], wanted[key]) for key in wanted):
+        if not all(close(got[key], wanted[key]) for key in wanted):
             return at
     return None if len(theirs) == len(ours) else min(len(theirs), len(ours))
 

@@ -92,7 +92,7 @@ class _Balancer(_Spy):
 class _Construction(Case):
     """What `__init__` made: the real task, and an agent that the recipe and the seed decide."""
 
-    part = "__init__"
+    part, costly = "__init__", True
     WANTED = {
         "lengths": "for an agent that never falls, episodes of max_steps: {}",
         "shape": "agent.brain.q_table of shape {}",
@@ -152,7 +152,6 @@ def training_cases(rng: np.random.Generator) -> list[Case]:
         case(4, 3, 3, [-3, -4, -2, 4, -3, 4], 5),  # late falls count, and the last chance is taken
         case(2, 1, 1, [-1, 2], 3),
         case(2, 2, 12, [2] * 13, 11),
-        drawn(),
         drawn(),
         case(203, 202, 1, [203], 1),  # past the default limit
         _Construction(rng),

@@ -17,7 +17,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
-from qpole.checks.probe import PUBLIC_SEED, cases_for, probe
+from qpole.checks.probe import PUBLIC_SEED, probe
+from qpole.checks.sources import program_with
 from qpole.exercises import EXERCISES
 from qpole.saved.execute import new_namespace, run_steps
 
@@ -87,7 +88,7 @@ def fork_server(control: socket.socket) -> None:
         order = json.loads(message)
         for name in set(order["exercises"]) - warm:
             # Whatever the reference's run imports and caches, no child has to.
-            cases_for(EXERCISES[name], PUBLIC_SEED)[-1].expect(EXERCISES[name].answer)
+            probe(EXERCISES[name], program_with(EXERCISES[name].source)[name], PUBLIC_SEED)
             warm.add(name)
             gc.freeze()
         if (child := os.fork()) == 0:
@@ -115,6 +116,7 @@ def _confined_session(channel: int, order: dict[str, Any], confinement: Any) -> 
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # a collection touches every page that a child shares with its parent
     if sys.argv[1] == "single":
         single()
     with suppress(ConnectionError):
