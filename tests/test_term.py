@@ -9,8 +9,8 @@ import nbformat
 import psutil
 import pytest
 
-from qpole.classroom import grading
-from tests.classes import FULL, LESSON, ClassRoom, notebook, run, wrong
+from qpole.classroom import grading, synthetic
+from tests.classes import FULL, LESSON, ClassRoom, notebook, run, with_cell, wrong
 
 WRONG = wrong("bins.ends-kept")
 
@@ -204,6 +204,19 @@ def test_pages_diagnose_work_offline_and_keep_users_text_as_text(room):
     nbformat.validate(shown)
     words = next(cell.source for cell in shown.cells if cell.id == "question-rows")
     assert "alert" in words and "<script" not in words and "](" not in words
+
+
+def test_markers_see_the_students_figures_but_no_saved_html(room):
+    room.submit("ada", next(synthetic.class_work(LESSON, 1)))
+    page = {"output_type": "display_data", "data": {"text/html": "<script>"}, "metadata": {}}
+    book = with_cell(notebook(), "show()")
+    book["cells"][-1]["outputs"] = [page, page | {"data": {"image/png": '"><script>'}}]
+    room.submit("bo", book), room.qpole("grade")
+    ada, bo = (
+        (room.root / f"autograded/{s}/{LESSON}/{LESSON}.ipynb").read_text() for s in ("ada", "bo")
+    )
+    assert "image/png" in ada and "rows were visited.\\n" in ada
+    assert "show()" in bo and "<script>" not in bo
 
 
 def test_a_course_can_be_moved(room):

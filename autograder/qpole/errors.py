@@ -16,3 +16,7 @@ def printable(text: str) -> str:
 def suggestion(name: str, choices: Sequence[str]) -> str:
     close = get_close_matches(name, choices, 1)
     return f"Did you mean {close[0]}?" if close else f"The choices are {', '.join(choices)}."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -182,6 +182,6 @@ def _unwritten(exercise: str, place: str) -> Verdict:
     return Verdict(
         exercise,
         unwritten=True,
-        diagnosis=f"{what} is not written yet. Put your code in place of the line "
-        "`raise NotImplementedError()`, and run that cell again.",
+        diagnosis=f"{what} is not written yet. In its cell, replace `raise NotImplementedError()` "
+        "with your code, and run the cell again.",
     )

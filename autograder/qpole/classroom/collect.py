@@ -20,7 +20,7 @@ from qpole.classroom.lms import MoodleSheet, read_lms_sheet
 from qpole.classroom.roster import enrol, is_safe_id
 from qpole.classroom.standings import Person
 from qpole.classroom.submission import TIMESTAMP, Submission, is_litter, is_notebook
-from qpole.errors import Refusal, printable
+from qpole.errors import Refusal, counted, printable
 from qpole.saved.notebook import read_notebook
 from qpole.saved.template import Template
 from qpole.saved.work import NotThisLesson, Work
@@ -44,7 +44,8 @@ class Account:
 
     def __str__(self) -> str:
         tally = ", ".join(f"{number} {what}" for what, number in sorted(self.students.items()))
-        head = f"{len(self.fates)} files from {self.students.total()} students ({tally or 'none'})."
+        senders = counted(self.students.total(), "student")
+        head = f"{counted(len(self.fates), 'file')} from {senders} ({tally or 'none'})."
         eye = ["For your eye:", *(f"  {printable(line)}" for line in self.attention)]
         return "\n".join([head, *eye[: len(eye) * bool(self.attention)]])
 

@@ -20,7 +20,7 @@ from qpole.classroom.joined import as_text, joined_notebook
 from qpole.classroom.ledger import Ledger, Marked
 from qpole.classroom.standings import AWAITING, standings
 from qpole.classroom.submission import Submission, copy_companions
-from qpole.errors import Refusal, printable
+from qpole.errors import Refusal, counted, printable
 from qpole.exercises import EXERCISES
 from qpole.machine import usable_cores
 from qpole.saved.marking import mark
@@ -92,7 +92,7 @@ def grade(
         ]
         if waiting := sum(one.status == AWAITING for one in listed):
             summary.attention.append(
-                f"{lesson}: {waiting} await marks for written answers, in formgrader"
+                f"{lesson}: written answers to mark in formgrader, in {counted(waiting, 'notebook')}"
             )
         unknown = course.settings.extensions.get(lesson, {}).keys() - ledgers[lesson].students
         summary.attention += [
@@ -167,7 +167,7 @@ def _save(course: Course, ledger: Ledger, job: _Job, outcome: Marked | str) -> N
         return
     path = course.notebook("autograded", lesson, student)
     cleared = ledger.enter(student, outcome, _changed_answers(path, outcome))
-    write_whole(path, json.dumps(outcome.notebook, indent=1))
+    write_whole(path, json.dumps(outcome.notebook))
     copy_companions(job.submission.folder, path.parent)
     verdicts = {name: asdict(verdict) for name, verdict in outcome.marks.verdicts.items()}
     result = {"verdicts": verdicts, "notes": outcome.marks.notes, "cleared": cleared}

@@ -5,13 +5,13 @@ from collections import defaultdict
 from typing import Any
 
 from qpole.checks.verdict import Verdict
-from qpole.saved.notebook import Cell
+from qpole.saved.notebook import Cell, text_of
 from qpole.saved.work import Work
 
 # Formgrader renders Markdown with the instructor's rights, HTML and links included.
 _ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:[\w.%-]+\)))|\\(?=href|require)")
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
-_BASE64 = re.compile(r"[\w+/=\s]*")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 
 
 def as_text(markdown: str) -> str:
@@ -41,6 +41,12 @@ def joined_notebook(work: Work, verdicts: dict[str, Verdict]) -> dict[str, Any]:
             cell |= _students_own(answer) | {"metadata": ours.metadata}
         elif ours.grade_id in verdicts:
             cell["outputs"] = _outputs(verdicts[ours.grade_id], ours.nbgrader["points"])
+        elif (
+            ours.kind == "code"
+            and work.copies[ours]
+            and work.copies[ours][-1].source == ours.source
+        ):
+            cell["outputs"] = _saved_outputs(work.copies[ours][-1])
         cells += [cell, *map(_students_own, extras[ours])]
     for number, cell in enumerate(cells):
         cell["id"] = cell.get("id") or f"added-{number}"
@@ -57,7 +63,7 @@ def _cell(kind: str, source: str, metadata: Any, attachments: dict[str, Any]) ->
 
 def _students_own(cell: Cell) -> dict[str, Any]:
     if cell.kind == "code":
-        return _cell("code", cell.source, {}, {})
+        return _cell("code", cell.source, {}, {}) | {"outputs": _saved_outputs(cell)}
     pictures = {
         name: {kind: data}
         for name, forms in cell.attachments.items()
@@ -71,6 +77,22 @@ def _students_own(cell: Cell) -> dict[str, Any]:
         as_text(cell.source),
     )
     return _cell("markdown", text, {}, pictures)
+
+
+def _saved_outputs(cell: Cell) -> list[dict[str, Any]]:
+    """The figures and printed text that written answers refer to, and nothing that can run."""
+    kept: list[dict[str, Any]] = []
+    for output in cell.outputs[:20]:
+        forms = output.get("data")
+        picture = text_of(forms.get("image/png")) if isinstance(forms, dict) else ""
+        if picture and _BASE64.fullmatch(picture):
+            kept.append(
+                {"output_type": "display_data", "data": {"image/png": picture}, "metadata": {}}
+            )
+        elif output.get("name") == "stdout":
+            text = text_of(output.get("text"))[:5000]
+            kept.append({"output_type": "stream", "name": "stdout", "text": text})
+    return kept
 
 
 def _outputs(verdict: Verdict, points: float) -> list[dict[str, Any]]:

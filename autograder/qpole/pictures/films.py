@@ -34,9 +34,9 @@ def film(
     )
     show_rich({"text/html": tag, "text/plain": f"Film of {said}"})
     # Code hosts do not play a notebook's videos.
-    figure, strip = canvas(1, 5, (8.5, 1.5))
+    figure, strip = canvas(1, 5, (8.5, 1.1))
     for axes, step in zip(strip, np.linspace(0, len(frames) - 1, len(strip)).astype(int)):
-        axes.imshow(frames[step])
+        axes.imshow(frames[step][:200])
         axes.set_title(f"step {step}", size=10)
         axes.set_axis_off()
     show(figure, f"Five stills from {said}.")
@@ -51,7 +51,8 @@ def record(policy: Callable[..., Any], seed: int, max_steps: int) -> list[np.nda
     with gym.make("CartPole-v1", max_episode_steps=max_steps, render_mode="rgb_array_list") as env:
         run_episode(env, lambda observation: int(policy(observation)), seed)
         frames: Any = env.render()
-    return [np.ascontiguousarray(frame[120:344]) for frame in frames]  # the rest is empty sky
+    # Above is empty sky. The empty ground stays, so that a player's controls hide nothing.
+    return [np.ascontiguousarray(frame[140:]) for frame in frames]
 
 
 def require_format(path: Path) -> None:

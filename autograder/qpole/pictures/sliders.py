@@ -46,6 +46,8 @@ def redraw(settings: dict[str, Any], **options: Any) -> None:
     runs = {"default": _episodes(**DEFAULTS), "yours": _episodes(**settings)}
     groups = {f"{name}: median {np.median(found):g}": found for name, found in runs.items()}
     figure, axes = canvas(size=(7, 2.8))
+    figure.set_layout_engine("none")  # working the margins out would double the drawing time
+    axes.set_position((0.09, 0.18, 0.89, 0.79))
     draw_histograms(axes, groups, np.arange(0, MAX_EPISODES + 21, 20))
     axes.set(
         xlabel=f"episodes until the stop (the last bar: {MAX_EPISODES} or more)", ylabel="seeds"

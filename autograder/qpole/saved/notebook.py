@@ -19,6 +19,7 @@ class Cell:
     id: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, Any] = field(default_factory=dict)
+    outputs: list[dict[str, Any]] = field(default_factory=list)  # as saved: shown, never believed
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -40,7 +41,7 @@ class Notebook:
 
 
 def read_notebook(path: Path, limited: bool = True) -> Notebook:
-    """Unlike nbformat, this asks only for cells with text in them, and ignores the outputs."""
+    """Unlike nbformat, this asks only for cells with text in them."""
     if limited and path.stat().st_size > MAX_BYTES:
         raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB")
     content = path.read_bytes()
@@ -61,16 +62,21 @@ def read_notebook(path: Path, limited: bool = True) -> Notebook:
     return Notebook(cells, _mapping(data.get("metadata")))
 
 
+def text_of(stored: Any) -> str:
+    """A notebook stores a text either whole or as a list of lines."""
+    text = "".join(map(str, stored)) if isinstance(stored, list) else str(stored or "")
+    return text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+
+
 def _cell(data: dict[str, Any]) -> Cell:
-    source = data.get("source") or ""
-    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-    text = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+    outputs = data.get("outputs")
     return Cell(
         str(data.get("cell_type")),
-        text,
+        text_of(data.get("source")),
         str(data.get("id", "")),
         _mapping(data.get("metadata")),
         _mapping(data.get("attachments")),
+        [_mapping(output) for output in outputs] if isinstance(outputs, list) else [],
     )
 
 
