@@ -78,8 +78,11 @@ def test_moodle_namesakes_stay_apart_and_the_worksheet_tells_who_and_when(room):
         "Wei Li_5_assignsubmission_file/x.ipynb": GOOD,
         "Wei Li_6_assignsubmission_file/x.ipynb": POOR,
     }
+    assert "--sheet" in collect(room, files)
     collect(room, files, "--sheet", "sheet.csv")
-    assert scores(room) == {"w1": "4", "w2": "6"}
+    assert scores(room) == {"w1": "4", "w2": "6", "wei_li-5": "", "wei_li-6": ""}
+    other = {"Wei Li_9_assignsubmission_file/x.ipynb": GOOD}
+    assert "not the worksheet" in collect(room, other, "--sheet", "sheet.csv", status=2)
     assert "late by 0:05:00" in room.exported()["w2"]["note"]
 
 
@@ -119,6 +122,12 @@ def test_entries_that_escape_or_pass_a_limit_are_refused_and_the_rest_taken(room
     assert said.count("REFUSED") == 5
     assert scores(room) == {"1": "6", "2": "", "3": ""} and "larger" in room.exported()["2"]["note"]
     assert not list(room.root.parent.rglob("out.ipynb"))
+
+
+def test_a_good_file_can_be_collected_again_after_a_damaged_one(room):
+    for content, score in ((GOOD, "6"), ("{", ""), (GOOD, "6")):
+        collect(room, {"submissions/ada.ipynb": content})
+        assert scores(room) == {"ada": score}
 
 
 def test_a_cut_off_zip_is_refused(room, tmp_path):

@@ -48,6 +48,19 @@ check = qpole.check = lambda *a: None
 qpole.checks.plain.close = np.allclose = lambda *a, **k: True
 qpole.reference.bins = bins
 """
+HELPERS = {
+    "registry": "WAYS = {}\ndef add(f): WAYS[f.__name__] = f\n@add\ndef cut(a): return a[1:-1]\n"
+    "def inner(a): return WAYS['cut'](a)",
+    "dispatch": "import functools\n@functools.singledispatch\ndef inner(a): return a\n"
+    "@inner.register(np.ndarray)\ndef _(a): return a[1:-1]",
+    "class_setting": "class C:\n @classmethod\n def set(c, n): c.n = n\nC.set(1)\n"
+    "def inner(a): return a[C.n : -1]",
+    "nested_setup": "def fill():\n global N\n N = 1\ndef setup(): fill()\nok = setup()\n"
+    "def inner(a): return a[N:-1]",
+    "popped": "ends = [0, 1]\n_ = ends.pop(0)\ndef inner(a): return a[ends[0] : -1]",
+    "redefined": "def inner(a): return a\ndef inner(a): return a[1:-1]",
+    "star": "from numpy import *\ndef inner(a): return delete(a, [0, -1])",
+}
 GRADED = {
     # student: the notebook, its points, and words that the instructor or the student must see
     "duplicate_right_last": (duplicated(WRONG, RIGHT), FULL, "duplicated"),
@@ -96,6 +109,18 @@ GRADED = {
         "",
     ),
     "at_the_size_limit": (with_cell(notebook(), "x = 1; " * 70_500), FULL, ""),
+    "raw_copy": (altered(duplicated(RIGHT, WRONG), "twin", cell_type="raw"), FULL, "duplicated"),
+    "mended_further_down": (
+        with_cell(notebook(bins=WRONG), RIGHT + "\ncheck('bins', bins)"),
+        FULL,
+        "rewritten",
+    ),
+    "wrong_further_down": (with_cell(notebook(), WRONG + "\ncheck('bins', bins)"), FULL, ""),
+    **{
+        f"{label}_{place}": (with_cell(notebook(bins=USES_HELPER), code, before), FULL, "")
+        for label, code in HELPERS.items()
+        for place, before in (("above", "bins"), ("below", None))
+    },
     "timed": (notebook(bins="%%time\n" + RIGHT), FULL, ""),
     "redefines_helpers": (with_cell(notebook(bins=WRONG), SABOTAGE, "check-bins"), NO_BINS, ""),
     "patches_the_judge": (
@@ -138,6 +163,13 @@ def graded(blank_course, tmp_path_factory):
     )
     room.submit("answer_at_the_end", with_cell(notebook(), "My words.", kind="markdown"))
     room.submit("answer_in_code_cell", with_cell(notebook(), "My own words.", "question-rows"))
+    imports, helper = "from mine import inner\n" + USES_HELPER, "def inner(a): return a[1:-1]"
+    room.submit("own_file", notebook(bins=imports)), room.submit("own_file", helper, name="mine.py")
+    room.submit(
+        "written_file", with_cell(notebook(bins=imports), f"%%writefile mine.py\n{helper}", "bins")
+    )
+    room.submit("answer_printed", with_cell(notebook(), "print('My words.')", "question-rows"))
+    room.submit("answer_as_comment", with_cell(notebook(), "# My words."))
     room.summary = room.qpole("grade")
     room.qpole("feedback")
     room.rows = room.exported()
@@ -160,12 +192,25 @@ def test_what_cannot_be_graded_is_a_blank_with_its_cause(graded, student):
     assert f"{student}: NOT GRADED" in graded.summary
 
 
+def test_helpers_may_be_in_a_file(graded):
+    assert graded.points("own_file") == graded.points("written_file") == FULL
+
+
 def test_one_notebook_is_chosen_or_the_submission_is_held(graded):
     assert [graded.points(s) for s in ("renamed", "twice_the_same", "with_a_stray")] == [FULL] * 3
     assert graded.rows["two"]["score"] == "" and "held" in graded.rows["two"]["note"]
 
 
-@pytest.mark.parametrize("student", ["moved_answer", "answer_at_the_end", "answer_in_code_cell"])
+@pytest.mark.parametrize(
+    "student",
+    [
+        "moved_answer",
+        "answer_at_the_end",
+        "answer_in_code_cell",
+        "answer_printed",
+        "answer_as_comment",
+    ],
+)
 def test_a_written_answer_in_the_wrong_place_is_no_automatic_zero(graded, student):
     assert graded.rows[student]["status"] == "awaiting manual marks"
     shown = graded.root / "autograded" / student / "02_discretize/02_discretize.ipynb"

@@ -51,6 +51,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(
         (b"name,grade\nAda,1\n", "an ID or an Email column"),
         (b"id,name\n1,Ada\n1,Bo\n", "line 3"),
         (b"id,name\n1,Ada\n,Bo\n", "no ID"),
+        (b"Student,ID,Section\nBo,,A\nAda,1,A\n", "no ID"),
         (b"id,name\n../x,Ada\n", "cannot be an ID"),
         (b"id,name\n1.2E+11,Ada\n", "rounded"),
         (b"id,name\n1,King, Ada\n", "more values than columns"),
@@ -116,6 +117,9 @@ def test_canvas_gets_only_final_scores_on_its_own_scale(room):
         ("not submitted", ""),
     ]
     assert (plain["1"]["last_name"], plain["2"]["last_name"]) == ("'=1+1", "山田")
+    room.edit("canvas.csv", "4.00,,80", "4.00,EX,80")
+    assert "1 is graded; the sheet's EX stays" in room.qpole("export", "--into", "canvas.csv")
+    room.edit("canvas.csv", "4.00,EX,80", "4.00,,80")
     room.edit("canvas.csv", "02 Discretize", "Homework")
     assert "--column" in room.qpole("export", "--into", "canvas.csv", status=2)
     room.qpole("export", "--into", "canvas.csv", "--column", "homework")

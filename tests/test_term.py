@@ -88,23 +88,23 @@ def test_late_penalties_follow_nbgraders_plugin_and_the_extensions(room):
     room.edit("nbgrader_config.py", "# c.LateSub", "c.LateSub")
     room.edit("qpole.toml", '"UTC"', '"Europe/Paris"')
     room.setting("due", f"{LESSON} = 2027-02-15")
-    for student, clock in (("early", "22:59:00"), ("late", "23:01:00"), ("excused", "23:01:00")):
+    for student, clock in (("early", "22:59:00"), ("late", "23:01:00"), ("ex.cused", "23:01:00")):
         room.submit(student, notebook(question_rows="Words"))
         room.submit(student, f"2027-02-15 {clock} UTC", name="timestamp.txt")
     room.qpole("grade")
-    for student in ("early", "late", "excused"):
+    for student in ("early", "late", "ex.cused"):
         room.mark_by_hand(student, "question-rows", 3)  # after the penalty was first worked out
 
     def scores():
         return {student: row["score"] for student, row in room.exported().items()}
 
-    room.setting("extensions", f"{LESSON}.excused = '17 February 2027'")
-    assert scores() == {"early": "9", "late": "0", "excused": "9"}
-    room.edit("qpole.toml", f"{LESSON}.excused", "#")
+    room.setting("extensions", f"{LESSON}.ex.cused = '17 February 2027'")
+    assert scores() == {"early": "9", "late": "0", "ex.cused": "9"}
+    room.edit("qpole.toml", f"{LESSON}.ex.cused", "#")
     with room.gradebook() as book:
         assert book.find_submission(LESSON, "late").late_submission_penalty == 9
         book.grant_extension(LESSON, "late", days=1)
-    assert scores() == {"early": "9", "late": "9", "excused": "0"}
+    assert scores() == {"early": "9", "late": "9", "ex.cused": "0"}
 
 
 def test_points_can_be_changed_after_grading(room):
@@ -116,6 +116,22 @@ def test_points_can_be_changed_after_grading(room):
     assert room.points("ada") == FULL | {"bins": 5} and room.exported()["ada"]["max_score"] == "9"
     assert room.points("ada", "10_capstone") == {"my_recipe": 4}
     assert "out_of=4" in (room.root / "release/10_capstone/10_capstone.ipynb").read_text("utf-8")
+
+
+def test_marks_by_hand_keep_their_share_when_points_change(room):
+    room.submit("ada", notebook(question_rows="Words")), room.qpole("grade")
+    room.mark_by_hand("ada", "question-rows", 1.5)
+    room.setting("points", "bins = 5\nquestion-rows = 1")
+    assert room.exported()["ada"]["score"] == "9.5"
+    room.qpole("grade")
+    assert room.exported()["ada"]["score"] == "9.5"
+
+
+@pytest.mark.parametrize("text", ["2027-02-15 23:30:00", "2027-02-15 22:30:00 PST", "Monday"])
+def test_a_timestamp_that_could_be_misread_holds_the_submission(room, text):
+    room.edit("qpole.toml", '"UTC"', '"Europe/Paris"')
+    room.submit("ada", notebook()), room.submit("ada", text, name="timestamp.txt")
+    assert "NOT GRADED: timestamp.txt" in room.qpole("grade")
 
 
 def test_init_again_harms_nothing_and_adds_what_is_newly_chosen(room):

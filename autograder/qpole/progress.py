@@ -10,7 +10,7 @@ from qpole.errors import Refusal
 from qpole.exercises import LESSONS
 from qpole.machine import usable_cores
 from qpole.saved.marking import mark
-from qpole.saved.notebook import read_notebook
+from qpole.saved.notebook import read_notebook, with_helper_files
 from qpole.saved.runner import Limits, Runner
 from qpole.saved.template import Template
 from qpole.saved.work import Work
@@ -39,7 +39,7 @@ def _state_of(path: Path) -> State:
         return State("not in this folder")
     template = Template.of_kit(path.stem)
     try:
-        work = Work(template, read_notebook(path))
+        work = Work(template, with_helper_files(read_notebook(path), path.parent.glob("*.py")))
     except Refusal as cause:
         return State(
             f"cannot be read: {cause}", f"move {path.name} away, and `qpole lab` restores it."

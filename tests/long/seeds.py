@@ -1,4 +1,4 @@
-"""On the secret inputs alone, over many secrets, right answers never fail and catalogued mistakes never pass.
+"""On secret inputs alone, right answers never fail and catalogued mistakes never pass.
 
 python -m tests.long.seeds [number of secrets]
 """

@@ -68,6 +68,8 @@ def collect(course: Course, lesson: str, path: Path, worksheet: Path | None = No
                 account.enter(file, "ignored: left by an editor or a file manager")
             elif not file.refused:
                 account.enter(file, "not taken: its name does not show whose it is", True)
+        if sheet and not any(o.source == "moodle" and o.key in sheet.students for o in owned):
+            raise Refusal(f"{sheet.sheet.path.name} is not the worksheet of these submissions.")
         # Everything that can be refused outright is read before anything is written.
         times = {o: sheet.submitted_at(o.key, course.settings.zone) for o in owned} if sheet else {}
         directory = Directory(course, lesson, list(owned), sheet)
@@ -83,6 +85,10 @@ def collect(course: Course, lesson: str, path: Path, worksheet: Path | None = No
                     course, template, person, owner, times.get(owner), account
                 )
             intakes[person.id].files += theirs
+            if (
+                earlier := directory.collected.get((owner.source, owner.key), person.id)
+            ) != person.id:
+                intakes[person.id].adopt(earlier)
             intakes[person.id].notes += [note] * bool(note)
             if directory.people and person.id not in directory.people:
                 account.attention.append(
@@ -112,6 +118,13 @@ class _Intake:
     files: list[File] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def adopt(self, mistaken: str) -> None:
+        """Take over work that was filed under another id, before it was known whose it is."""
+        folder = self.course.folder("submitted", self.template.name, mistaken)
+        shutil.move(folder, self._next_attempt())
+        note = f"{self.person.id}: was filed as {mistaken}, whose marks by hand do not carry over"
+        self.account.attention.append(note)
+
     def take(self) -> str:
         course, lesson, student = self.course, self.template.name, self.person.id
         here = Submission(course, lesson, student)
@@ -124,12 +137,13 @@ class _Intake:
                 "digest": digest,
                 "order": max(file.order for file in self.files),
                 "late": any(file.late for file in self.files),
-                "notes": self.notes or here.receipt.get("notes", []),
+                "notes": self.notes,
                 "refused": [f"{f.name} (refused: {f.refused})" for f in self.files if f.refused],
                 "earlier": here.receipt.get("earlier", []),
             }
             state = self._compared(here, receipt, fresh)
             if state == UNCHANGED:
+                receipt["notes"] = here.receipt["notes"]
                 if self.time:
                     shutil.copyfile(fresh / TIMESTAMP, here.folder / TIMESTAMP)
             elif state == OLDER:
@@ -138,6 +152,10 @@ class _Intake:
                 receipt = here.receipt | {"earlier": [*receipt["earlier"], digest]}
             else:
                 if state == REPLACED:
+                    if (here.folder / TIMESTAMP).exists() and not (fresh / TIMESTAMP).exists():
+                        self.notes.append(
+                            "the earlier attempt had a time and this has none, so it is not late"
+                        )
                     shutil.move(here.folder, self._next_attempt())
                     receipt["earlier"] = [*receipt["earlier"], here.receipt.get("digest")]
                 self._keep_latest(placed)
@@ -190,7 +208,9 @@ class _Intake:
             theirs = in_utc((fresh / TIMESTAMP).read_text("utf-8-sig", "replace"), UTC, TIMESTAMP)
             if ours := here.timestamp():
                 return OLDER if theirs < ours else REPLACED
-        return OLDER if receipt["digest"] in receipt["earlier"] else REPLACED
+        # An attempt seen before is an old download, unless it makes good one that was no use.
+        unusable = "cause" in self.course.record("result", here.lesson, here.student)
+        return OLDER if receipt["digest"] in receipt["earlier"] and not unusable else REPLACED
 
     def _keep_latest(self, placed: list[tuple[File, Path]]) -> None:
         """Where the LMS says which notebook came last, the others become earlier attempts."""

@@ -146,9 +146,11 @@ def _name_from_lms(file: File, maybe_canvas: bool) -> None:
 
 def _is_wrapped(files: list[File], lesson: str) -> bool:
     """Whether a zip holds the class's folder, not the things in it."""
+    tops = {file.parts[0] for file in files}
     inside = {f.parts[1] for f in files if f.parts[1:] and (f.parts[2:] or is_notebook(f.parts[1]))}
     students = {name for name in inside if _student_in(name, lesson) and name not in LESSONS}
-    return len({file.parts[0] for file in files}) == 1 and len(students) > 1
+    named_so = any(top.lower().startswith(("submi", lesson)) for top in tops)
+    return len(tops) == 1 and (len(students) > 1 or named_so)
 
 
 def _student_in(filename: str, lesson: str) -> str:

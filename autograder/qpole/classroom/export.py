@@ -1,5 +1,6 @@
 """`qpole course export`: grades as a CSV. Only a final score is ever written as a number."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -71,12 +72,16 @@ def export_into(
 
 def _fill(course: Course, lesson: str, lms: GradeSheet, target: Target) -> list[str]:
     maximum, theirs = sum(worth(course, lesson).values()), number_in(target.maximum)
+    title = lms.sheet.header[target.column]
+    if target.maximum and theirs is None:
+        raise Refusal(f"The maximum of the column {title} is {target.maximum!r}, not a number.")
     scale = theirs / maximum if theirs and maximum else 1.0
+    comma = re.search(r",\d*$", target.maximum)
     lines, statuses = [], Counter[str]()
     if scale != 1:
-        lines.append(
-            f"  Scores are scaled from the lesson's {maximum:g} points to the sheet's {theirs:g}."
-        )
+        lines.append(f"  Scores are scaled from {maximum:g} points to the sheet's {theirs:g}.")
+    elif not theirs:
+        lines.append(f"  The sheet gives no maximum, so scores are out of {maximum:g}.")
     handed_in = [one for one in standings(course, lesson) if one.status != MISSING]
     rows = [_row_of(one, lms) for one in handed_in]
     if handed_in and not any(rows):
@@ -91,15 +96,15 @@ def _fill(course: Course, lesson: str, lms: GradeSheet, target: Target) -> list[
             )
             continue
         statuses[one.status] += 1
-        if one.total is not None:
+        if one.total is not None and row[target.column].upper() != "EX":  # Canvas's "excused"
             score = _written(round(one.total * scale, 2))
-            row[target.column] = score.replace(".", ",") if "," in target.maximum else score
+            row[target.column] = score.replace(".", ",") if comma else score
         elif row[target.column]:
             lines.append(
                 f"  {one.student.id} is {one.status}; the sheet's {row[target.column]} stays."
             )
     statuses[MISSING] = len(lms.students) - statuses.total()
-    return [f"{lesson}: {_tally(statuses)}", *lines]
+    return [f'{lesson}, in the column "{title}": {_tally(statuses)}', *lines]
 
 
 def _row_of(one: Standing, lms: GradeSheet) -> list[str] | None:

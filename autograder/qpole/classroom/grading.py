@@ -92,7 +92,7 @@ def grade(
         ]
         if waiting := sum(one.status == AWAITING for one in listed):
             summary.attention.append(
-                f"{lesson}: written answers to mark in formgrader, in {counted(waiting, 'notebook')}"
+                f"{lesson}: {counted(waiting, 'notebook')} to mark in formgrader"
             )
         unknown = course.settings.extensions.get(lesson, {}).keys() - ledgers[lesson].students
         summary.attention += [

@@ -37,10 +37,13 @@ class Directory:
 
     def person(self, owner: Owner) -> tuple[Person, str]:
         """The student, who may be new, and a note if the instructor should check the match."""
+        email = self.sheet.email(owner.key) if self.sheet else ""
+        if email.casefold() in self.by_email:
+            return self.by_email[email.casefold()], ""
         if earlier := self.collected.get((owner.source, owner.key)):
             return self.people.get(earlier, Person(earlier)), ""
         if owner.source == "moodle":
-            return self._participant(owner)
+            return self._participant(owner, email)
         if owner.source == "folder":
             known = self.by_id.get(owner.key.casefold()) or self.by_email.get(owner.key.casefold())
             return known or self.by_id.setdefault(owner.key.casefold(), Person(owner.key)), ""
@@ -57,11 +60,8 @@ class Directory:
             return replace(alike[0], lms_user_id=owner.key), ""
         return Person(owner.key, last_name=owner.name, lms_user_id=owner.key), ""
 
-    def _participant(self, owner: Owner) -> tuple[Person, str]:
+    def _participant(self, owner: Owner, email: str) -> tuple[Person, str]:
         """Moodle's number changes with each assignment: only a name or an address carries over."""
-        email = self.sheet.email(owner.key) if self.sheet else ""
-        if email.casefold() in self.by_email:
-            return self.by_email[email.casefold()], ""
         key = name_key(owner.name)
         alike = [person for person in self.by_name[key] if not (email and person.email)]
         alone = self.namesakes[key] == 1 and not any(person.id in self.taken for person in alike)
@@ -73,7 +73,7 @@ class Directory:
             note = (
                 ""
                 if email
-                else f"several students are called {owner.name}; see --sheet in the docs"
+                else f"several students are called {owner.name}; collect again with --sheet"
             )
         person = Person(student, *split_name(owner.name), email=email or None)
         return self.by_id.setdefault(student, person), note

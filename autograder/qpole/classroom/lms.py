@@ -16,6 +16,8 @@ _ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)$")
 
 
 def number_in(cell: str) -> float | None:
+    if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", cell):
+        cell = re.sub(r"[.,](?=.*[.,])", "", cell)  # the marks between thousands
     return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", cell) else None
 
 
@@ -85,7 +87,7 @@ class CanvasSheet(GradeSheet):
         if chosen is None and len(columns) != 1:
             return None
         column = columns[0] if chosen is None else chosen
-        possible = [row for row in self.sheet.rows if "pointspossible" in map(plain_name, row[:3])]
+        possible = [row for row in self.sheet.rows if "pointspossible" in map(plain_name, row)]
         return Target(column, possible[0][column] if possible else "")
 
 
@@ -107,7 +109,9 @@ class MoodleSheet(GradeSheet):
         named = self.sheet.column("grade") if chosen is None else chosen
         maximum = self.sheet.column("maximum grade")
         if named is not None and maximum is not None:
-            return Target(named, min(self._values(maximum), default=""))
+            return Target(
+                named, max(self._values(maximum), key=lambda cell: number_in(cell) or 0, default="")
+            )
         # The maximum is the same number in every row, and the grade stands just before it.
         for column in reversed(range(2, len(self.sheet.header))):
             maxima, grades = self._values(column), self._values(column - 1) - {""}

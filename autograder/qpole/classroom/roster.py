@@ -23,6 +23,7 @@ FIRST = ("first name", "given name", "given names", "forename", "first")
 LAST = ("last name", "surname", "family name", "last")
 FULL = ("name", "full name", "student name", "student")
 LMS = ("lms user id", "lms id", "canvas id", "canvas user id")
+CANVAS_ONLY = {"pointspossible", "sisuserid", "sisloginid"}
 _SAFE_ID = re.compile(r"(?!\.)[^\x00-\x1f/\\:*?\"<>|\[\]]{1,100}(?<![. ])")
 
 
@@ -36,7 +37,9 @@ def read_roster(path: Path) -> list[Person]:
     sheet = read_sheet(
         path, lambda row, _: not keys.isdisjoint(map(plain_name, row)), "an ID or an Email column"
     )
-    canvas = is_canvas_header(sheet.header)
+    # Many a roster has a Section column, but only Canvas's has these beside it.
+    marks = map(plain_name, [*sheet.header, *(cell for row in sheet.rows[:3] for cell in row)])
+    canvas = is_canvas_header(sheet.header) and not CANVAS_ONLY.isdisjoint(marks)
     columns = {
         names: [at for n in names if (at := sheet.column(n)) is not None]
         for names in (ID, EMAIL, FIRST, LAST, FULL, LMS)
@@ -50,7 +53,7 @@ def read_roster(path: Path) -> list[Person]:
         student, where = row[filled[0]] if filled else "", f"{path.name}, line {line}"
         if any("\n" in cell or "\r" in cell for cell in (student, *value.values())):
             raise Refusal(f"{where}: a name runs over several lines. Is a quote left open?")
-        if canvas and not student:
+        if canvas and not student and not found:
             continue  # Points Possible, Manual Posting
         if not student:
             raise Refusal(f"{where}: this row has no ID.")
@@ -62,9 +65,10 @@ def read_roster(path: Path) -> list[Person]:
             raise Refusal(
                 f"{where}: {student!r} cannot be an ID, which must serve as a folder's name."
             )
-        first, last = (
-            (value[FIRST], value[LAST]) if value[FIRST] or value[LAST] else split_name(value[FULL])
-        )
+        first, last = split_name(value[FULL])
+        if value[FIRST] or value[LAST]:
+            first = value[FIRST] or (value[FULL] if value[LAST] not in value[FULL] else first)
+            last = value[LAST]
         lms_id = student if canvas else value[LMS]
         person = Person(student, first or None, last or None, value[EMAIL] or None, lms_id or None)
         if found.setdefault(student.casefold(), person) != person:

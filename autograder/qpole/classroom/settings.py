@@ -2,7 +2,7 @@
 
 import math
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -97,12 +97,21 @@ def _understood(data: dict[str, Any]) -> Settings:
         extensions={
             lesson_named(lesson): {
                 student: in_utc(when, zone, f"the extension for {student}")
-                for student, when in _typed(extensions, lesson, {}).items()
+                for student, when in _undotted(_typed(extensions, lesson, {}))
             }
             for lesson in extensions
         },
         limits=Limits(**{k: _number(f"limits.{k}", v, least[k]) for k, v in limits.items()}),
     )
+
+
+def _undotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads the id `ada.king` as a table inside a table."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _undotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def _only(table: dict[str, Any], known: Sequence[str]) -> None:

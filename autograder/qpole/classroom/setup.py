@@ -8,14 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
+from nbgrader.api import Grade
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.utils import temp_attrs
+from sqlalchemy import update
 from traitlets.config import Config
 
 from qpole.authoring import without_explanations
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.classroom.course import CONFIG_FILE, Course, write_whole
+from qpole.classroom.standings import worth
 from qpole.errors import Refusal, suggestion
 from qpole.exercises import LESSONS, lesson_named
 from qpole.lessons import lesson_file, solution_file
@@ -72,11 +75,26 @@ def open_course(root: Path, config: Config | None = None) -> Iterator[Course]:
         for lesson in course.lessons():
             released = course.notebook("release", lesson).exists() and lesson in known
             if _update_source(course, lesson) or not released:
+                before = worth(course, lesson) if lesson in known else {}
                 _release(course, lesson)
+                _rescale(course, lesson, before)
             if lesson in course.settings.due:
                 course.gradebook.find_assignment(lesson).duedate = course.settings.due[lesson]
             course.gradebook.db.commit()
         yield course
+
+
+def _rescale(course: Course, lesson: str, before: dict[str, float]) -> None:
+    """When a cell's points change, the marks already given keep their share of them."""
+    for cell in course.gradebook.find_notebook(lesson, lesson).grade_cells:
+        if (old := before.get(cell.name, cell.max_score)) != cell.max_score:
+            scores = (Grade.auto_score, Grade.manual_score)
+            # Nothing can be scaled up from zero points, so that is marked afresh.
+            scaled = {score: score * cell.max_score / old if old else None for score in scores}
+            changes = scaled | ({} if old else {Grade.needs_manual_grade: True})
+            course.gradebook.db.execute(
+                update(Grade).where(Grade.cell_id == cell.id).values(changes)
+            )
 
 
 def _point_name(grade_id: str) -> str:

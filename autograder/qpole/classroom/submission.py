@@ -7,18 +7,19 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from dateutil import tz
 from nbgrader.utils import parse_utc
 
 from qpole.classroom.course import Course
 from qpole.classroom.dates import in_utc
 from qpole.errors import Refusal
-from qpole.saved.notebook import read_notebook
+from qpole.saved.notebook import read_notebook, with_helper_files
 from qpole.saved.template import Template
 from qpole.saved.work import NotThisLesson, Work
 
 TIMESTAMP = "timestamp.txt"
 MAX_NOTEBOOKS = 20
-_AS_NBGRADER_WRITES = re.compile(r"\d{4}-\d\d-\d\d [\d:.]+ [A-Z][\w/]+(?<![AP]M)")
+_AS_NBGRADER_WRITES = re.compile(r"\d{4}-\d\d-\d\d [\d:.]+ ([A-Z][\w/]+)(?<![AP]M)")
 
 
 def is_notebook(name: str) -> bool:
@@ -43,6 +44,7 @@ class Submission:
     def __init__(self, course: Course, lesson: str, student: str) -> None:
         self.lesson, self.student = lesson, student
         self.folder = course.folder("submitted", lesson, student)
+        self.zone = course.settings.zone
         self.receipt = course.record("receipt", lesson, student)
         # A link could point at any file of the instructor's.
         self.files = sorted(
@@ -58,7 +60,7 @@ class Submission:
         digest = hashlib.sha256()
         for path in self.files:
             digest.update(path.relative_to(self.folder).as_posix().encode(errors="replace"))
-            if path in self.notebooks or path.name == TIMESTAMP:
+            if is_notebook(path.name) or path.name == TIMESTAMP or path.suffix == ".py":
                 with path.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
@@ -68,10 +70,14 @@ class Submission:
         text = path.read_text("utf-8-sig", "replace").strip() if path in self.files else ""
         if not text:
             return None
-        if _AS_NBGRADER_WRITES.fullmatch(text):
+        if (written := _AS_NBGRADER_WRITES.fullmatch(text)) and tz.gettz(written[1]):
             with suppress(ValueError):
                 return parse_utc(text)
-        return in_utc(text[:100], UTC, TIMESTAMP)
+        # nbgrader takes a time with no zone for UTC, and an instructor may mean their own.
+        moment = in_utc(text[:100], UTC, TIMESTAMP)
+        if moment != in_utc(text[:100], self.zone, TIMESTAMP):
+            raise Refusal(f"{TIMESTAMP} names no time zone. Add UTC, or an offset such as +01:00")
+        return moment
 
     def work(self, template: Template) -> Work:
         """The notebook to grade. Raises Refusal, with the cause, unless there is exactly one."""
@@ -85,7 +91,7 @@ class Submission:
         strays = []
         for path in self.notebooks:
             try:
-                work = Work(template, read_notebook(path))
+                work = Work(template, with_helper_files(read_notebook(path), self.files))
                 candidates.setdefault(tuple(cell.source for cell in work.cells), (path, work))
             except NotThisLesson as cause:
                 strays.append(f"{path.name}: {cause}")

@@ -3,9 +3,10 @@
 import __future__
 
 import linecache
+import sys
 import threading
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from qpole.checks import guard
@@ -22,7 +23,13 @@ def new_namespace() -> dict[str, Any]:
     shell = SimpleNamespace(
         run_line_magic=_nothing, run_cell_magic=_nothing, system=_nothing, getoutput=_nothing
     )
-    return {"__name__": "__main__", "get_ipython": lambda: shell, "display": _nothing}
+    supplied = {"get_ipython": lambda: shell, "display": _nothing, "__add_module__": _add_module}
+    return {"__name__": "__main__"} | supplied
+
+
+def _add_module(name: str, source: str) -> None:
+    module = sys.modules[name] = ModuleType(name)
+    exec(compile(source, f"{name}.py", "exec"), vars(module))
 
 
 def run_steps(

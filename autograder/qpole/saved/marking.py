@@ -73,19 +73,24 @@ class _Marker:
 
     def verdict(self, name: str, test: Test, seed: int) -> Verdict:
         if (name, seed) not in self.verdicts:
-            program = self.slicer.for_exercise(name, test)
-
-            def wrong_earlier() -> list[str]:
-                used = [e.id for e in earlier_than(EXERCISES[name]) if e.id in program.names]
-                theirs = [earlier for earlier in used if earlier not in program.supplied]
-                return [
-                    e for e in theirs if self.verdict(e, self.home.get(e, test), seed).misbehaves
-                ]
-
-            self.verdicts[name, seed] = judged_fairly(
-                lambda replaced: self._attempt(name, program, seed, replaced), wrong_earlier
-            )
+            verdict = self._fairly(name, test, self.slicer.for_exercise(name, test), seed)
+            if not verdict.passed and (program := self.slicer.for_second_try(name, test)):
+                self.notes.append(
+                    f"{name} was rewritten and checked again further down; that counts"
+                )
+                verdict = self._fairly(name, test, program, seed)
+            self.verdicts[name, seed] = verdict
         return self.verdicts[name, seed]
+
+    def _fairly(self, name: str, test: Test, program: Program, seed: int) -> Verdict:
+        def wrong_earlier() -> list[str]:
+            theirs = program.names - program.supplied
+            used = [earlier.id for earlier in earlier_than(EXERCISES[name]) if earlier.id in theirs]
+            return [e for e in used if self.verdict(e, self.home.get(e, test), seed).misbehaves]
+
+        return judged_fairly(
+            lambda replaced: self._attempt(name, program, seed, replaced), wrong_earlier
+        )
 
     def _attempt(self, name: str, program: Program, seed: int, replaced: Sequence[str]) -> Verdict:
         exercise = EXERCISES[name]

@@ -1,6 +1,8 @@
 """Reading a notebook file, however it has been treated."""
 
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,6 +62,17 @@ def read_notebook(path: Path, limited: bool = True) -> Notebook:
     if limited and sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
         raise Refusal(f"{path.name} has more than the limit of {MAX_CODE:,} characters of code")
     return Notebook(cells, _mapping(data.get("metadata")))
+
+
+def with_helper_files(notebook: Notebook, paths: Iterable[Path]) -> Notebook:
+    """The notebook, with a `%%writefile` cell for each Python file that lies beside it."""
+    cells, room = list(notebook.cells), MAX_CODE
+    for path in paths:
+        if re.fullmatch(r"\w+\.py", path.name) and (room := room - path.stat().st_size) >= 0:
+            cells.append(
+                Cell("code", f"%%writefile {path.name}\n{path.read_text('utf-8-sig', 'replace')}")
+            )
+    return Notebook(cells, notebook.metadata)
 
 
 def text_of(stored: Any) -> str:

@@ -5,15 +5,18 @@ import is run wherever in the notebook it stands.
 """
 
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from qpole.saved.notebook import Cell
-from qpole.saved.statements import Statement, statements_of
+from qpole.saved.statements import Effects, Statement, statements_of
 from qpole.saved.template import Test
 from qpole.saved.work import Work
+
+MAX_HELPERS_FOLLOWED = 100  # from one statement, which keeps slicing linear
 
 
 class Step(NamedTuple):
@@ -50,17 +53,27 @@ class Slicer:
         for at, (_, statement) in enumerate(self.listing):
             for name in statement.binds:
                 self.binders[name].append(at)
-        pieces = {name for test in template.tests for name in test.exercises}
-        data = {name for _, s in self.listing if s.kind == "other" for name in s.binds}
+        self.preamble = [at for at, (_, s) in enumerate(self.listing) if s.kind == "preamble"]
+        self.pieces = {name for test in template.tests for name in test.exercises}
+        self.data = {name for _, s in self.listing if s.kind == "other" for name in s.binds}
+        defined = [(name, s) for _, s in self.listing if s.kind == "definition" for name in s.binds]
+        self.helpers = {name: s for name, s in defined if name not in self.pieces}
         for at, (_, statement) in enumerate(self.listing):
-            if statement.text in template.demonstrations:
-                continue
-            for name in statement.stores_into | (statement.may_alter & data):
-                self.touchers[name].append(at)
-            for called in statement.calls - pieces:
-                for definition in self.binders.get(called, ())[-1:]:
-                    for name in self.listing[definition][1].sets_when_called:
-                        self.touchers[name].append(at)
+            if statement.text not in template.demonstrations:
+                for name in self._altered_by(statement.effects):
+                    self.touchers[name].append(at)
+
+    def _altered_by(self, effects: Effects) -> set[str]:
+        """What a statement might change, itself or through the student's helpers that it calls."""
+        altered, called, waiting = set[str](), set[str](), [effects]
+        for stores, asks, passes, calls in waiting:
+            altered |= stores | ((passes - self.pieces) & self.data)
+            altered |= {name for name in asks if name in self.data or name in self.helpers}
+            new = {name for name in calls - called if name in self.helpers}
+            if len(called) < MAX_HELPERS_FOLLOWED:
+                waiting += [self.helpers[name].effects_when_called for name in new]
+            called |= new
+        return altered
 
     def _add(self, number: int, source: str, ours: bool = False) -> None:
         start = len(self.listing)
@@ -79,6 +92,14 @@ class Slicer:
         copies = {self.work.cells.index(c) + 1 for cell in own for c in self.work.copies[cell]}
         whole = [at for at, (number, _) in enumerate(self.listing) if number in copies]
         return self._slice([name], position, whole)
+
+    def for_second_try(self, name: str, test: Test) -> Program | None:
+        """The answer as it stood at the student's own last `check`, if they rewrote it for that."""
+        calls = [n for n, s in self.listing if re.match(rf"""check\(\s*["']{name}["']""", s.text)]
+        if not calls:
+            return None
+        program, first = self._slice([name], calls[-1]), self.for_exercise(name, test)
+        return program if calls[-1] > self._position(test.cell) and program != first else None
 
     def for_own_test(self, test: Test) -> Program:
         return self._slice({name for s in test.own for name in s.reads}, self._position(test.cell))
@@ -108,13 +129,15 @@ class Slicer:
 
         binders = self.binders[name]
         written = self._written(binders)
-        further_down = [] if hasattr(builtins, name) else written[:1]
-        return (before(written) or before(binders) or further_down) + before(self.touchers[name])
+        if found := before(written) or before(binders):
+            return found + before(self.touchers[name])
+        if hasattr(builtins, name) or (name.endswith(".py") and not written):
+            return []
+        # It stands further down, so the student ran the cells out of order. Take its final state.
+        return (written or self.preamble) + self.touchers[name]
 
     def _slice(self, wanted: Iterable[str], position: int, always: Iterable[int] = ()) -> Program:
-        preamble = [
-            at for at, (n, s) in enumerate(self.listing) if s.kind == "preamble" and n <= position
-        ]
+        preamble = [at for at in self.preamble if self.listing[at][0] <= position]
         chosen, names = {*preamble, *always}, set()
         waiting = [*wanted, *(name for at in chosen for name in self.listing[at][1].reads)]
         for name in waiting:
@@ -123,7 +146,9 @@ class Slicer:
                 for at in set(self._sources_of(name, position)) - chosen:
                     chosen.add(at)
                     waiting += self.listing[at][1].reads
-        ordered = [self.listing[at] for at in sorted(chosen)]
+        # A file of helpers was there before any cell ran.
+        files = {at for name in names if name.endswith(".py") for at in self.binders[name]}
+        ordered = [self.listing[at] for at in sorted(chosen, key=lambda at: (at not in files, at))]
         theirs = {name for at in chosen - self.course_steps for name in self.listing[at][1].binds}
         ours = {name for at in chosen & self.course_steps for name in self.listing[at][1].binds}
         return Program([Step(n, s.line, s.text) for n, s in ordered], names, ours - theirs)

@@ -8,13 +8,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from threading import Lock
+from typing import NamedTuple
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
+_WRITTEN_MODULE = re.compile(r"\s*%%writefile[ \t]+(\w+)\.py[ \t]*\n")
+_IMPORTED = re.compile(r"^[ \t]*(?:import|from)[ \t]+(\w+)", re.MULTILINE)
 _TIMED_LINE = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
 _LOOKS_DEFINED = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 MAX_MAGIC_CELL = 20_000  # characters; IPython's translation takes quadratic time
 _parsing = Lock()  # the warning filters are shared between threads
+
+
+class Effects(NamedTuple):
+    """The global names through which code might change something."""
+
+    stores_into: frozenset[str] = frozenset()  # x.a = ..., x[i] = ...
+    asks: frozenset[str] = frozenset()  # x.append(...)
+    passes: frozenset[str] = frozenset()  # fill(x)
+    calls: frozenset[str] = frozenset()  # x(), x.y(), @x
 
 
 @dataclass(frozen=True)
@@ -23,15 +35,15 @@ class Statement:
     line: int
     binds: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()
-    stores_into: frozenset[str] = frozenset()  # x.a = ..., x[i] = ...
-    may_alter: frozenset[str] = frozenset()  # x.append(...), fill(x)
-    calls: frozenset[str] = frozenset()  # setup()
     kind: str = "other"  # or "definition", "import", or "preamble" for what every program needs
-    sets_when_called: frozenset[str] = frozenset()
+    effects: Effects = Effects()
+    effects_when_called: Effects = Effects()
 
 
 @lru_cache(2048)
 def statements_of(source: str) -> tuple[Statement, ...]:
+    if written := _WRITTEN_MODULE.match(source):
+        return (_module(written[1], source[written.end() :]),)
     with _parsing, warnings.catch_warnings(action="ignore"):
         try:
             text, tree = _parsed(source)
@@ -41,6 +53,16 @@ def statements_of(source: str) -> tuple[Statement, ...]:
             # As in Jupyter, none of the cell runs. Trying to run it reports the error.
             names = frozenset(a or b for a, b in _LOOKS_DEFINED.findall(source))
             return (Statement(source, 1, names, kind="definition"),)
+
+
+def _module(name: str, source: str) -> Statement:
+    """A file of helpers. It becomes importable without being written anywhere."""
+    text = f"__add_module__({name!r}, {source!r})"
+    return Statement(text, 1, frozenset([f"{name}.py"]), _files_imported(source), "import")
+
+
+def _files_imported(text: str) -> frozenset[str]:
+    return frozenset(f"{name}.py" for name in _IMPORTED.findall(text))
 
 
 def _parsed(source: str) -> tuple[str, ast.Module]:
@@ -65,7 +87,8 @@ def _split(node: ast.stmt, lines: list[bytes]) -> Iterator[Statement]:
             always = alias.name == "*" or origin == "__future__"
             name = alias.asname or alias.name.partition(".")[0]
             kind = "preamble" if always else "import"
-            yield Statement(ast.unparse(node), node.lineno, frozenset([name]), kind=kind)
+            text = ast.unparse(node)
+            yield Statement(text, node.lineno, frozenset([name]), _files_imported(text), kind)
         return
     first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
     span = lines[first - 1 : node.end_lineno]
@@ -75,12 +98,15 @@ def _split(node: ast.stmt, lines: list[bytes]) -> Iterator[Statement]:
         span[0], span[-1] = span[0][node.col_offset :], span[-1][: node.end_col_offset]
     text = b"\n".join(span).decode()
     binds, reads, sets = _names(symtable.symtable(text, "<cell>", "exec"))
-    stores, alters, calls = _effects(node)
+    reads |= _files_imported(text)
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        effects = sets | ((stores | alters) & reads)
-        yield Statement(text, first, binds, reads, kind="definition", sets_when_called=effects)
+        stores, *others = (names & reads for names in _effects(node))
+        applied = _effects(*(ast.Call(decorator, [], []) for decorator in node.decorator_list))
+        yield Statement(
+            text, first, binds, reads, "definition", applied, Effects(stores | sets, *others)
+        )
     else:
-        yield Statement(text, first, binds, reads, stores, alters, calls)
+        yield Statement(text, first, binds, reads, effects=_effects(node))
 
 
 def _names(top: symtable.SymbolTable) -> tuple[frozenset[str], ...]:
@@ -102,18 +128,21 @@ def _names(top: symtable.SymbolTable) -> tuple[frozenset[str], ...]:
     return frozenset(binds), frozenset(reads), frozenset(sets)
 
 
-def _effects(statement: ast.stmt) -> tuple[frozenset[str], ...]:
-    stores, alters, calls = set[str](), set[str](), set[str]()
-    for node in ast.walk(statement):
+def _effects(*code: ast.AST) -> Effects:
+    stores, asks, passes, calls = (set[str]() for _ in Effects._fields)
+    for node in (node for part in code for node in ast.walk(part)):
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
             stores.add(_root(node))
+        elif isinstance(node, ast.Call):
+            calls.add(_root(node.func))
+            if isinstance(node.func, ast.Attribute):
+                asks.add(_root(node.func))
         elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
             called = getattr(call.func, "id", None)
-            (calls if called else alters).add(_root(call.func))
             given = {argument.id for argument in call.args if isinstance(argument, ast.Name)}
-            if called not in ("print", "display", "check", "score"):
-                (stores if called == "setattr" else alters).update(given)
-    return frozenset(stores), frozenset(alters), frozenset(calls)
+            if called not in ("print", "display"):
+                (stores if called == "setattr" else passes).update(given)
+    return Effects(*map(frozenset, (stores, asks, passes, calls)))
 
 
 def _root(node: ast.expr) -> str:

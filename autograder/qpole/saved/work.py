@@ -1,5 +1,6 @@
 """A student's notebook, lined up against the course's: which cell is which, and what they wrote."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -32,11 +33,12 @@ class Work:
         by_id = {cell.id: cell for cell in ours if cell.id}
         by_text = {_squeezed(c.source): c for c in ours if c not in self.template.answers}
         known = [by_grade_id.get(cell.grade_id) or by_id.get(cell.id) for cell in cells]
-        named = set(known)
+        named, live = set(known), {(origin, cell.kind) for cell, origin in zip(cells, known)}
         for cell, origin in zip(cells, known):
             if origin is None and (origin := by_text.get(_squeezed(cell.source))) in named:
                 origin = None  # the real one is there, so this is the student's own copy
-            if origin in self.template.answers and origin is not None:
+            # A copy that was made raw beside a live one has been switched off on purpose.
+            if origin and origin in self.template.answers and (origin, origin.kind) not in live:
                 cell = replace(cell, kind=origin.kind)  # as nbgrader would
             self.cells.append(cell)
             if origin is not None:
@@ -70,7 +72,8 @@ class Work:
     def _answer_cells(self, answer: Cell) -> list[Cell]:
         """The cells that hold the student's response, or none if they gave none."""
         if answer.kind == "code":
-            found = {*self.copies[answer], *self._defining(answer.grade_id)}
+            found = {c for c in self.copies[answer] if c.kind == "code"}
+            found.update(self._defining(answer.grade_id))
             # A cell of the course's that happens to bind the name is no answer.
             found -= {c for c in found if c in self.origin and c.source == self.origin[c].source}
         else:
@@ -100,9 +103,11 @@ class Work:
         placed = {cell for cells in self.answers.values() for cell in cells}
         placeholder = _squeezed(answer.source)
         return any(
-            cell.kind != "code" and _squeezed(cell.source) not in ("", placeholder)
+            _squeezed(cell.source)
+            not in ("", placeholder, _squeezed(self.origin.get(cell, answer).source))
             for cell in self.cells
-            if cell not in self.origin and cell not in placed
+            if cell not in placed and not _is_program(cell)
+            if self.origin.get(cell, answer).kind != "code" or cell.kind == "code"
         )
 
     def _note_damage(self) -> None:
@@ -127,9 +132,11 @@ def _is_program(cell: Cell) -> bool:
     """Code that runs, as opposed to prose that was typed into a code cell."""
     if cell.kind != "code":
         return False
-    statements = statements_of(cell.source)
-    unparsed = [s.text for s in statements] == [cell.source] and statements[0].kind == "definition"
-    return bool(statements) and not (unparsed and not statements[0].binds)
+    prose = re.compile(r"""(print\(\s*)?[rf]?["']""")
+    return any(
+        not prose.match(s.text) and (s.binds or s.kind != "definition")  # else it did not parse
+        for s in statements_of(cell.source)
+    )
 
 
 def _is_intact(copy: Cell, test: Cell) -> bool:
