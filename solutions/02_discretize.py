@@ -104,9 +104,9 @@ pictures.bins_over_data(observations, edges)
 
 # %% [markdown]
 r"""
-Only the angular velocity spreads over all six bins. The angle uses four. The cart's position
-never leaves the middle two, and its velocity seldom does. Notice too that an even number of bins puts an edge at exactly zero, so the
-agent can tell left from right.
+Only the angular velocity spreads over all six bins. The angle uses four. The cart's position never
+leaves the middle two, and its velocity seldom does. Notice too that an even number of bins puts an
+edge at exactly zero, so the agent can tell left from right.
 
 ## Which bin?
 

@@ -156,8 +156,8 @@ sample, so we move only part of the way towards it. The fraction is the **learni
 
 $$Q(s, a) \leftarrow Q(s, a) + \eta \, \big( \text{target} - Q(s, a) \big).$$
 
-The arrow means "becomes". Try one by hand, with $\eta = 0.25$ and $\gamma = 0.9$. In state 0 the agent takes action 0, earns
-1, and arrives in state 1.
+The arrow means "becomes". Try one by hand, with $\eta = 0.25$ and $\gamma = 0.9$. In state 0 the
+agent takes action 0, earns 1, and arrives in state 1.
 
 | | action 0 | action 1 |
 | --- | --- | --- |

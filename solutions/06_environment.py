@@ -118,10 +118,10 @@ written for you.
 5. Carry on from step 2 with the new observation, until the episode is done.
 
 **`run()`** calls `self.train_episode` for episodes 0, 1, 2, and so on, and keeps the streak with
-`update_streak`. It stops as soon as the streak reaches `self.recipe.streak_goal` (10 by default), or
-else after `self.recipe.max_episodes` episodes (1,000). It returns `Result(lengths, solved)`. `Result`,
-imported above, is a record with those two fields: a list with the length of every episode played, and whether the streak
-reached its goal.
+`update_streak`. It stops as soon as the streak reaches `self.recipe.streak_goal` (10 by default),
+or else after `self.recipe.max_episodes` episodes (1,000). It returns `Result(lengths, solved)`.
+`Result`, imported above, is a record with those two fields: a list with the length of every episode
+played, and whether the streak reached its goal.
 """
 
 # %% exercise="Environment" points=6

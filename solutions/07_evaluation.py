@@ -74,8 +74,9 @@ compile, and later ones are quick.
 Its result has one entry per seed in each of `episodes` (how many it trained for), `solved` and
 `lengths`. With `evaluate_steps`, each agent also sits a test, which we come to shortly.
 
-A few runs take far longer than the rest, and would drag a mean up. So we use the **median**, the middle value, and
-**percentiles**: 5% of the runs lie below the 5th percentile, and 5% above the 95th.
+A few runs take far longer than the rest, and would drag a mean up. So we use the **median**, the
+middle value, and **percentiles**: 5% of the runs lie below the 5th percentile, and 5% above the
+95th.
 """
 
 # %%

@@ -25,8 +25,8 @@ r"""
 ## Learning about the agent that you are
 
 An exploring agent does not always take the best action, so Q-learning's values describe an agent
-that never explores, not the one that is playing. That is called **off-policy** learning. An **on-policy**
-method learns the value of what the agent really does, slips included.
+that never explores, not the one that is playing. That is called **off-policy** learning. An
+**on-policy** method learns the value of what the agent really does, slips included.
 
 **SARSA** is named for what it uses: state, action, reward, next state, next action. It picks the
 next action $a'$ first, and puts that action's value in the target:

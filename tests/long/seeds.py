@@ -1,6 +1,6 @@
 """On secret inputs alone, right answers never fail and catalogued mistakes never pass.
 
-python -m tests.long.seeds [number of secrets]
+python -m tests.long.seeds [number of secrets] [exercise ...]
 """
 
 import sys
@@ -43,7 +43,7 @@ def pieces(exercise):
 
 def one_secret(number):
     tally = Counter()
-    for exercise in DISTINCT:
+    for exercise in [EXERCISES[name] for name in sys.argv[2:]] or DISTINCT:
         paper = paper_for(exercise, grading_seed(b"secret %d" % number, exercise.id))
         for group, should_pass in zip(pieces(exercise), (True, False)):
             for label, piece in group:

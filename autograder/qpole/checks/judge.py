@@ -10,6 +10,7 @@ from qpole.checks.probe import cases_for, observe
 from qpole.checks.slips import SLIPS, error_rows, slip_of_error
 from qpole.checks.verdict import Verdict
 
+MAX_EVIDENCE = 2000  # characters a row, since the piece chooses some of them
 _FLOAT_ADVICE = (
     "The values are right, but they are floats such as 1.0, which cannot pick a row or an action. "
     "Wrap the result in int()."
@@ -84,6 +85,7 @@ class _Hearing:
             verdict.evidence += error_rows(error)
             slip = slip_of_error(error)
 
+        verdict.evidence = [(label, text[:MAX_EVIDENCE]) for label, text in verdict.evidence]
         known = None if error and slip else self._known_mistake(case, vaguely=not slip)
         if known:
             verdict.mistake, verdict.diagnosis = known

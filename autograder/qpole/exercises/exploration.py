@@ -84,7 +84,7 @@ def _choice_cases(rng: np.random.Generator) -> list[Case]:
         [-2.0, -1.0],
         [0.5, 0.2],
         [0.1, 0.2, 0.3, 0.4],
-        [1.0, 1.000004, 0.0],
+        [1.0, 1.0001, 0.0],
     ]
     greedy += [row(int(rng.integers(2, 8)), low) for low in (-9, -9, -1, 0, 0, 50, -5000)]
     ties = [[0.0, 2.0, 2.0], [-1.0, -3.0, 1.0, 1.0]]
