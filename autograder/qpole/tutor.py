@@ -61,16 +61,19 @@ def explain(exercise_id: str) -> None:
 
 def assess(exercise: Exercise, piece: Any) -> Verdict:
     """The verdict on a piece that lives in this process."""
-    # The second seed is new each time, so that the visible cases cannot be learned by heart.
-    grading_seed = stock_grading_seed(exercise.id)
-    unseen = grading_seed or secrets.randbits(56)
+    verdict = _assessed_on(PUBLIC_SEED, exercise, piece)
+    if not verdict.passed:
+        return verdict
+    if grading_seed := stock_grading_seed(exercise.id):
+        return _assessed_on(grading_seed, exercise, piece).without_inputs()
+    # A new seed each time, so that the visible cases cannot be learned by heart.
+    second = _assessed_on(secrets.randbits(56), exercise, piece)
+    return verdict if second.passed else second
 
+
+def _assessed_on(seed: int, exercise: Exercise, piece: Any) -> Verdict:
     def attempt(replace: Sequence[str]) -> Verdict:
-        verdict = judge(exercise, probe(exercise, piece, PUBLIC_SEED, replace), PUBLIC_SEED)
-        if not verdict.passed:
-            return verdict
-        verdict = judge(exercise, probe(exercise, piece, unseen, replace), unseen)
-        return verdict.without_inputs() if grading_seed else verdict
+        return judge(exercise, probe(exercise, piece, seed, replace), seed)
 
     def wrong_earlier() -> list[str]:
         used = {name: names.get(name) for names, name in Reach(piece).names}
@@ -78,7 +81,7 @@ def assess(exercise: Exercise, piece: Any) -> Verdict:
             earlier.id
             for earlier in earlier_than(exercise)
             if used.get(earlier.id, earlier.answer) is not earlier.answer
-            and assess(earlier, used[earlier.id]).misbehaves
+            and _assessed_on(seed, earlier, used[earlier.id]).misbehaves
         ]
 
     return judged_fairly(attempt, wrong_earlier)

@@ -1,6 +1,6 @@
 """Correct answers in many styles, by exercise id. Every one must pass its check.
 
-The answers are synthetic: a model wrote them from the lesson texts, without seeing the checks.
+The answers are synthetic: a model wrote them from the lesson texts.
 Each text runs in `qpole.checks.sources.program_with`, so it can call the earlier pieces.
 """
 
@@ -309,6 +309,11 @@ def epsilon_at(episode, start):
 ]
 
 RIGHT["decide_action"] = [
+    """
+def decide_action(values, epsilon, rng):
+    tied = np.flatnonzero(np.isclose(values, values.max()))
+    return tied[-1] if rng.random() >= epsilon else rng.integers(len(values))
+""",
     """
 def decide_action(values, epsilon, rng):
     if epsilon <= rng.uniform(0, 1):

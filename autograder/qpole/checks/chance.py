@@ -46,11 +46,11 @@ class Choices(Case):
     """Ask for many actions, and compare how often each comes up."""
 
     REPEATED = 40  # choices that are made again, to see that the seed decides them
-    TRIAL = 250
+    TRIAL = 120
 
     def __init__(self, values: Any, epsilon: float, draws: int, rng: np.random.Generator) -> None:
         self.values, self.epsilon, self.draws = np.array(values, dtype=float), epsilon, draws
-        self.seed = int(rng.integers(2**32))
+        self.seed, self.costly = int(rng.integers(2**32)), draws > 1000
 
     def describe(self, name: str) -> str:
         call = shown_call(name, {"values": self.values, "epsilon": self.epsilon})

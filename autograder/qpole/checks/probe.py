@@ -87,10 +87,10 @@ def _observed(case: Case, piece: Any, running: threading.Event) -> Seen:
 
 def _is_borrowed(exercise: Exercise, piece: Any, reach: Reach) -> bool:
     answer = exercise.answer
-    if isinstance(piece, type) and isinstance(answer, type):
-        return issubclass(piece, answer)
+    if isinstance(piece, type) and isinstance(answer, type) and issubclass(piece, answer):
+        return True
     ours = {id(function.__code__) for function in guard.functions_of(answer)}
-    return any(id(function.__code__) in ours for function in reach.functions)
+    return any(id(f.__code__) in ours for f in (*reach.functions, *guard.functions_of(piece)))
 
 
 def describe_error(error: BaseException, piece: Any = None) -> dict[str, Any]:

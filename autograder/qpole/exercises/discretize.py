@@ -120,12 +120,13 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
     def case(edges: list[np.ndarray], on_edges: bool = False) -> Call:
         values = []
         for own in edges:
-            near = np.float32(rng.choice(own) if len(own) else 0.0)
+            near = np.float32(own[rng.integers(len(own))] if len(own) else 0.0)
             if on_edges:
-                values.append(rng.choice([near, near, np.nextafter(near, np.float32(-99))]))
+                values.append(near if rng.random() < 0.65 else np.nextafter(near, np.float32(-99)))
             else:
                 values.append(
-                    near + (rng.integers(-40, 40) / 32 + 1 / 64) * rng.choice([1, 1, 1, 33])
+                    near
+                    + (rng.integers(-40, 40) / 32 + 1 / 64) * (33 if rng.random() < 0.25 else 1)
                 )
         return Call(observation=np.array(values, dtype=np.float32), edges=edges)
 

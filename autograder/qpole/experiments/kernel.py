@@ -132,7 +132,7 @@ def reset(rng: np.random.Generator) -> State:
     )
 
 
-def _compiled(rules: str) -> Callable[..., tuple[int, bool, float]]:
+def _compiled(rules: str) -> Any:
     @numba.njit(cache=True, nogil=True)
     def train(
         settings: np.ndarray,
@@ -169,4 +169,9 @@ def _compiled(rules: str) -> Callable[..., tuple[int, bool, float]]:
 
 
 _rules = "".join(map(inspect.getsource, (*PER_STEP, *PER_EPISODE, decide_action)))
-train = _compiled(hashlib.sha256(_rules.encode()).hexdigest())
+_train = _compiled(hashlib.sha256(_rules.encode()).hexdigest())
+
+
+def trainer_for(*arguments: Any) -> Callable[..., tuple[int, bool, float]]:
+    """The machine code for such arguments. Calling it skips working out their types each time."""
+    return _train.compile(tuple(map(numba.typeof, arguments)))

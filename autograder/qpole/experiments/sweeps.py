@@ -49,7 +49,7 @@ def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = Non
     if evaluate_steps is not None and not _whole(evaluate_steps, 1, MAX_COUNT):
         raise ValueError(f"evaluate_steps must be from 1 to {MAX_COUNT:,}, not {evaluate_steps!r}")
 
-    from qpole.experiments.kernel import train  # Numba is slow to import
+    from qpole.experiments.kernel import trainer_for  # Numba is slow to import
 
     stop = np.zeros(1, dtype=bool)
     shared = (_settings(recipe, evaluate_steps or 0), _edges(recipe), stop)
@@ -60,12 +60,14 @@ def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = Non
     def work() -> None:
         buffer = np.empty(recipe.max_episodes, dtype=np.int64)
         agent_rng, env_rng = np.random.default_rng(), np.random.default_rng()
+        arguments = (*shared, buffer, agent_rng, env_rng)
+        train = trainer_for(*arguments)
         for i, seed in waiting:
             if stop[0]:
                 return
             # Numba takes far longer to adopt a new generator than to see an old one again.
             agent_rng.bit_generator.state = env_rng.bit_generator.state = _seeded(seed)
-            episodes, solved[i], means[i] = train(*shared, buffer, agent_rng, env_rng)
+            episodes, solved[i], means[i] = train(*arguments)
             lengths[i] = buffer[:episodes].tolist()
 
     cores = usable_cores()
