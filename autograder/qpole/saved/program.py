@@ -96,10 +96,10 @@ class Slicer:
     def for_second_try(self, name: str, test: Test) -> Program | None:
         """The answer as it stood at the student's own last `check`, if they rewrote it for that."""
         calls = [n for n, s in self.listing if re.match(rf"""check\(\s*["']{name}["']""", s.text)]
-        if not calls:
+        if not calls or calls[-1] <= self._position(test.cell):
             return None
-        program, first = self._slice([name], calls[-1]), self.for_exercise(name, test)
-        return program if calls[-1] > self._position(test.cell) and program != first else None
+        program = self._slice([name], calls[-1])
+        return program if program != self.for_exercise(name, test) else None
 
     def for_own_test(self, test: Test) -> Program:
         return self._slice({name for s in test.own for name in s.reads}, self._position(test.cell))
