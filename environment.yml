@@ -12,6 +12,7 @@ dependencies:
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
+  - msgspec>=0.19
   - nbgrader>=0.9.5,<0.10
   - numba>=0.61
   - numpy>=2.0

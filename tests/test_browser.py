@@ -3,8 +3,8 @@ import os
 import pytest
 
 from qpole.exercises import EXERCISES
+from qpole.grader.notebook import read_notebook
 from qpole.lessons import lesson_file
-from qpole.saved.notebook import read_notebook
 from tests.browser import CHROMIUM, lab, run_cell, wait_for_kernel
 from tests.classes import wrong
 

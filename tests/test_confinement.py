@@ -11,7 +11,7 @@ import pytest
 from qpole.checks.probe import cases_for
 from qpole.checks.secret import grading_seed
 from qpole.exercises import EXERCISES
-from qpole.saved.runner import Limits, Runner, Unconfinable
+from qpole.grader.runner import Limits, Runner, Unconfinable
 from tests.classes import FULL, linux_only, notebook
 
 NO_BINS = FULL | {"bins": 0}
@@ -82,7 +82,7 @@ def test_without_confinement_grading_needs_consent_and_no_fork(room, monkeypatch
     room.submit("reads", needing(f"open({str(room.root / 'qpole.toml')!r}).read()"))
     room.submit("hangs", needing("threading.Event().wait()"))
     monkeypatch.setattr(
-        "qpole.saved.runner.sys",
+        "qpole.grader.runner.sys",
         type("sys", (), {"platform": "darwin", "executable": sys.executable}),
     )
     monkeypatch.delattr(os, "fork", raising=False)

@@ -10,8 +10,8 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 from qpole.exercises import EXERCISES, LESSONS
+from qpole.grader.template import Template
 from qpole.lessons import HOME
-from qpole.saved.template import Template
 
 
 def test_released_ids_still_exist():

@@ -10,11 +10,11 @@ from qpole.checks.sources import program_with
 from qpole.display import show_rich
 from qpole.errors import Refusal
 from qpole.exercises import EXERCISES, LESSONS
-from qpole.saved.execute import new_namespace, run_steps
-from qpole.saved.notebook import read_notebook
-from qpole.saved.program import Slicer
-from qpole.saved.template import Template
-from qpole.saved.work import Work
+from qpole.grader.execute import new_namespace, run_steps
+from qpole.grader.notebook import read_notebook
+from qpole.grader.program import Slicer
+from qpole.grader.template import Template
+from qpole.grader.work import Work
 from qpole.tutor import assess
 
 _LESSONS = list(LESSONS)[1:6]

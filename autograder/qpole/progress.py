@@ -8,12 +8,12 @@ from pathlib import Path
 
 from qpole.errors import Refusal
 from qpole.exercises import LESSONS
+from qpole.grader.marking import mark
+from qpole.grader.notebook import read_notebook, with_helper_files
+from qpole.grader.runner import Limits, Runner
+from qpole.grader.template import Template
+from qpole.grader.work import Work
 from qpole.machine import usable_cores
-from qpole.saved.marking import mark
-from qpole.saved.notebook import read_notebook, with_helper_files
-from qpole.saved.runner import Limits, Runner
-from qpole.saved.template import Template
-from qpole.saved.work import Work
 
 
 @dataclass

@@ -10,20 +10,22 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+
+import msgspec
 
 from qpole.classroom.course import Course
 from qpole.classroom.dates import in_utc
 from qpole.classroom.delivery import File, Owner, delivered
 from qpole.classroom.identify import Directory
 from qpole.classroom.lms import MoodleSheet, read_lms_sheet
+from qpole.classroom.receipt import Receipt, write_receipt
 from qpole.classroom.roster import enrol, is_safe_id
 from qpole.classroom.standings import Person
 from qpole.classroom.submission import TIMESTAMP, Submission, is_litter, is_notebook
 from qpole.errors import Refusal, counted, printable
-from qpole.saved.notebook import read_notebook
-from qpole.saved.template import Template
-from qpole.saved.work import NotThisLesson, Work
+from qpole.grader.notebook import read_notebook
+from qpole.grader.template import Template
+from qpole.grader.work import NotThisLesson, Work
 
 NEW, REPLACED, UNCHANGED, OLDER = "new", "resubmitted", "unchanged", "older than the one here"
 MAX_PER_STUDENT = 200 * 2**20
@@ -131,25 +133,25 @@ class _Intake:
         with TemporaryDirectory(dir=course.root / ".qpole") as scratch:
             fresh = Path(scratch, "fresh")
             placed, digest = self._unpack(fresh)
-            receipt = {
-                "source": self.owner.source,
-                "key": self.owner.key,
-                "digest": digest,
-                "order": max(file.order for file in self.files),
-                "late": any(file.late for file in self.files),
-                "notes": self.notes,
-                "refused": [f"{f.name} (refused: {f.refused})" for f in self.files if f.refused],
-                "earlier": here.receipt.get("earlier", []),
-            }
+            receipt = Receipt(
+                source=self.owner.source,
+                key=self.owner.key,
+                digest=digest,
+                order=max(file.order for file in self.files),
+                late=any(file.late for file in self.files),
+                notes=self.notes,
+                refused=[f"{f.name} (refused: {f.refused})" for f in self.files if f.refused],
+                earlier=here.receipt.earlier,
+            )
             state = self._compared(here, receipt, fresh)
             if state == UNCHANGED:
-                receipt["notes"] = here.receipt["notes"]
+                receipt.notes = here.receipt.notes
                 if self.time:
                     shutil.copyfile(fresh / TIMESTAMP, here.folder / TIMESTAMP)
             elif state == OLDER:
-                if digest not in receipt["earlier"]:
+                if digest not in receipt.earlier:
                     shutil.move(fresh, self._next_attempt())
-                receipt = here.receipt | {"earlier": [*receipt["earlier"], digest]}
+                receipt = msgspec.structs.replace(here.receipt, earlier=[*receipt.earlier, digest])
             else:
                 if state == REPLACED:
                     if (here.folder / TIMESTAMP).exists() and not (fresh / TIMESTAMP).exists():
@@ -157,11 +159,11 @@ class _Intake:
                             "the earlier attempt had a time and this has none, so it is not late"
                         )
                     shutil.move(here.folder, self._next_attempt())
-                    receipt["earlier"] = [*receipt["earlier"], here.receipt.get("digest")]
+                    receipt.earlier = [*receipt.earlier, here.receipt.digest]
                 self._keep_latest(placed)
                 here.folder.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(fresh, here.folder)
-        course.keep("receipt", lesson, student, receipt)
+        write_receipt(course, lesson, student, receipt)
         for file, _ in placed:
             self.account.fates.setdefault(id(file), (file.path, f"{student}: {state}"))
         if state == OLDER:
@@ -197,20 +199,20 @@ class _Intake:
         names = (folder / (f"{n}-" * bool(n) + name) for n in count())
         return next(path for path in names if not path.exists())
 
-    def _compared(self, here: Submission, receipt: dict[str, Any], fresh: Path) -> str:
+    def _compared(self, here: Submission, receipt: Receipt, fresh: Path) -> str:
         if not here.folder.exists():
             return NEW
-        if receipt["digest"] == here.receipt.get("digest"):
+        if receipt.digest == here.receipt.digest:
             return UNCHANGED
-        if receipt["order"] and here.receipt.get("order"):
-            return OLDER if receipt["order"] < here.receipt["order"] else REPLACED
+        if receipt.order and here.receipt.order:
+            return OLDER if receipt.order < here.receipt.order else REPLACED
         with suppress(Refusal, OSError):
             theirs = in_utc((fresh / TIMESTAMP).read_text("utf-8-sig", "replace"), UTC, TIMESTAMP)
             if ours := here.timestamp():
                 return OLDER if theirs < ours else REPLACED
         # An attempt seen before is an old download, unless it makes good one that was no use.
-        unusable = "cause" in self.course.record("result", here.lesson, here.student)
-        return OLDER if receipt["digest"] in receipt["earlier"] and not unusable else REPLACED
+        unusable = here.was_unusable()
+        return OLDER if receipt.digest in receipt.earlier and not unusable else REPLACED
 
     def _keep_latest(self, placed: list[tuple[File, Path]]) -> None:
         """Where the LMS says which notebook came last, the others become earlier attempts."""

@@ -20,8 +20,8 @@ from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.errors import Refusal
 from qpole.exercises import lesson_named
-from qpole.saved.notebook import read_notebook
-from qpole.saved.template import Template
+from qpole.grader.notebook import read_notebook
+from qpole.grader.template import Template
 
 CONFIG_FILE = "nbgrader_config.py"
 

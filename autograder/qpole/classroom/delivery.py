@@ -16,7 +16,7 @@ from pathlib import Path
 from qpole.classroom.submission import is_litter, is_notebook
 from qpole.errors import Refusal
 from qpole.exercises import LESSONS
-from qpole.saved.notebook import MAX_BYTES
+from qpole.grader.notebook import MAX_BYTES
 
 MAX_FILES = 100_000
 MAX_TOTAL = 10 * 2**30

@@ -109,8 +109,8 @@ def _fill(course: Course, lesson: str, lms: GradeSheet, target: Target) -> list[
 
 def _row_of(one: Standing, lms: GradeSheet) -> list[str] | None:
     person = one.student
-    if one.receipt.get("source") == lms.source:
-        return lms.students.get(one.receipt["key"])
+    if one.receipt.source == lms.source:
+        return lms.students.get(one.receipt.key)
     if isinstance(lms, CanvasSheet) and person.lms_user_id:
         return lms.students.get(person.lms_user_id)
     return lms.row_holding(person.email) or lms.row_holding(person.id)

@@ -10,7 +10,7 @@ from qpole.classroom.course import Course, write_whole
 from qpole.classroom.pages import render
 from qpole.classroom.standings import MISSING, Standing, standings, worth
 from qpole.classroom.submission import copy_companions
-from qpole.saved.notebook import read_notebook
+from qpole.grader.notebook import read_notebook
 
 
 def write_feedback(course: Course, lesson: str) -> int:

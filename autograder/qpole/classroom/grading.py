@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-import queue
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +20,11 @@ from qpole.classroom.standings import AWAITING, standings
 from qpole.classroom.submission import Submission, copy_companions
 from qpole.errors import Refusal, counted, printable
 from qpole.exercises import EXERCISES
-from qpole.machine import usable_cores
-from qpole.saved.marking import mark
-from qpole.saved.notebook import read_notebook
-from qpole.saved.runner import Runner, Unconfinable
-from qpole.saved.template import Template
+from qpole.grader.batch import run_batch
+from qpole.grader.marking import mark
+from qpole.grader.notebook import read_notebook
+from qpole.grader.runner import Runner, Unconfinable
+from qpole.grader.template import Template
 
 
 @dataclass
@@ -110,49 +108,24 @@ def _still_stands(ledger: Ledger, student: str, result: dict[str, Any]) -> bool:
 def _outcomes(
     course: Course, jobs: list[_Job], confined: bool
 ) -> Generator[tuple[_Job, Marked | str], None, None]:
-    if not jobs:
-        return
     seeds = {name: grading_seed(course.secret, name) for name in EXERCISES}
-    cores = min(usable_cores(), len(jobs))
-    idle: queue.SimpleQueue[Runner] = queue.SimpleQueue()
-
-    def attempt(job: _Job) -> tuple[_Job, Marked | str]:
-        runner = idle.get()
-        try:
-            return job, _marked(job, runner, seeds)
-        except Unconfinable:
-            raise
-        except Refusal as cause:
-            return job, str(cause)
-        except Exception as error:  # one student never stops the batch
-            return job, f"the grader itself failed ({error!r}); it will be tried again"
-        finally:
-            idle.put(runner)
-
-    with ThreadPoolExecutor(cores) as pool, ExitStack() as stack:
-        try:
-            for _ in range(cores):
-                runner = Runner(course.settings.limits, confined, course.root)
-                idle.put(stack.enter_context(closing(runner)))
-            running: set[Future[tuple[_Job, Marked | str]]] = set()
-            for job in jobs:
-                running.add(pool.submit(attempt, job))
-                if len(running) > 2 * cores:  # no more, so that memory stays flat
-                    done, running = wait(running, return_when=FIRST_COMPLETED)
-                    yield from (future.result() for future in done)
-            yield from (future.result() for future in as_completed(running))
-        except Unconfinable as cause:
-            raise Refusal(
-                f"Students' code cannot be confined here: {cause}. Unconfined, it could read and "
-                "change your files. To accept that, pass --unconfined, or set `unconfined = true` "
-                "in qpole.toml."
-            ) from None
+    try:
+        do = partial(_marked, seeds=seeds)
+        with closing(run_batch(jobs, do, course.settings.limits, confined, course.root)) as batch:
+            for job, outcome in batch:
+                yield job, outcome if isinstance(outcome, Marked) else str(outcome)
+    except Unconfinable as cause:
+        raise Refusal(
+            f"Students' code cannot be confined here: {cause}. Unconfined, it could read and "
+            "change your files. To accept that, pass --unconfined, or set `unconfined = true` "
+            "in qpole.toml."
+        ) from None
 
 
 def _marked(job: _Job, runner: Runner, seeds: dict[str, int]) -> Marked:
     timestamp, work = job.submission.timestamp(), job.submission.work(job.template)
     marks = mark(work, runner, seeds)
-    return Marked(work, marks, timestamp, joined_notebook(work, marks.verdicts))
+    return Marked(work, marks, timestamp, joined_notebook(work, marks))
 
 
 def _save(course: Course, ledger: Ledger, job: _Job, outcome: Marked | str) -> None:
@@ -171,6 +144,7 @@ def _save(course: Course, ledger: Ledger, job: _Job, outcome: Marked | str) -> N
     copy_companions(job.submission.folder, path.parent)
     verdicts = {name: asdict(verdict) for name, verdict in outcome.marks.verdicts.items()}
     result = {"verdicts": verdicts, "notes": outcome.marks.notes, "cleared": cleared}
+    result["remarks"] = outcome.marks.remarks
     course.keep("result", lesson, student, job.stamp | result)
 
 

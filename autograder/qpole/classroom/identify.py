@@ -7,6 +7,7 @@ from dataclasses import replace
 from qpole.classroom.course import Course
 from qpole.classroom.delivery import Owner
 from qpole.classroom.lms import MoodleSheet
+from qpole.classroom.receipt import read_receipt
 from qpole.classroom.roster import split_name
 from qpole.classroom.sheets import plain_name
 from qpole.classroom.standings import Person, people
@@ -29,8 +30,8 @@ class Directory:
         for person in self.people.values():
             self.by_name[name_key(person.name)].append(person)
         self.namesakes = Counter(name_key(owner.name) for owner in owners)
-        receipts = {s: course.record("receipt", lesson, s) for s in course.submitters(lesson)}
-        self.collected = {(r["source"], r["key"]): s for s, r in receipts.items() if r}
+        receipts = {s: read_receipt(course, lesson, s) for s in course.submitters(lesson)}
+        self.collected = {(r.source, r.key): s for s, r in receipts.items() if r.source}
         self.taken = {
             student for (source, _), student in self.collected.items() if source == "moodle"
         }

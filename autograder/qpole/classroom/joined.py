@@ -5,8 +5,9 @@ from collections import defaultdict
 from typing import Any
 
 from qpole.checks.verdict import Verdict
-from qpole.saved.notebook import Cell, text_of
-from qpole.saved.work import Work
+from qpole.grader.marking import Marks
+from qpole.grader.notebook import Cell, text_of
+from qpole.grader.work import Work
 
 # Formgrader renders Markdown with the instructor's rights, HTML and links included.
 _ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:[\w.%-]+\)))|\\(?=href|require)")
@@ -19,7 +20,8 @@ def as_text(markdown: str) -> str:
     return _ACTIVE.sub(lambda opening: opening[0] + " ", markdown)
 
 
-def joined_notebook(work: Work, verdicts: dict[str, Verdict]) -> dict[str, Any]:
+def joined_notebook(work: Work, marks: Marks) -> dict[str, Any]:
+    verdicts = marks.verdicts
     used = {cell for cells in work.answers.values() for cell in cells}
     extras: dict[Cell | None, list[Cell]] = defaultdict(list)
     anchor = None

@@ -8,8 +8,8 @@ from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, Submitted
 from sqlalchemy import select
 
 from qpole.classroom.course import Course
-from qpole.saved.marking import Marks
-from qpole.saved.work import Work
+from qpole.grader.marking import Marks
+from qpole.grader.work import Work
 
 
 @dataclass

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from qpole.classroom.dates import in_utc
 from qpole.errors import Refusal, suggestion
 from qpole.exercises import LESSONS, lesson_named
-from qpole.saved.runner import Limits
+from qpole.grader.runner import Limits
 
 FILE = "qpole.toml"
 FORMAT = 1

@@ -21,8 +21,8 @@ from qpole.classroom.course import CONFIG_FILE, Course, write_whole
 from qpole.classroom.standings import worth
 from qpole.errors import Refusal, suggestion
 from qpole.exercises import LESSONS, lesson_named
+from qpole.grader.notebook import read_notebook
 from qpole.lessons import lesson_file, solution_file
-from qpole.saved.notebook import read_notebook
 from qpole.tutor import CAPSTONE_POINTS
 
 _CONFIG = """\

@@ -12,6 +12,7 @@ from sqlalchemy import select
 
 from qpole.checks.verdict import Verdict
 from qpole.classroom.course import Course
+from qpole.classroom.receipt import Receipt
 from qpole.classroom.submission import Submission
 
 MISSING, UNGRADED, AWAITING, GRADED = (
@@ -40,7 +41,7 @@ class Standing:
     student: Person
     status: str
     cause: str = ""  # of not being graded
-    receipt: dict[str, Any] = field(default_factory=dict)
+    receipt: Receipt = field(default_factory=Receipt)
     result: dict[str, Any] = field(default_factory=dict)
     notebook_id: str = ""
     scores: dict[str, float | None] = field(default_factory=dict)  # by cell; None until marked
@@ -62,7 +63,7 @@ class Standing:
 
     @property
     def lateness(self) -> str:
-        if self.receipt.get("late") and self.seconds_late == 1:
+        if self.receipt.late and self.seconds_late == 1:
             return "late, says the LMS"
         return f"late by {timedelta(seconds=round(self.seconds_late))}" * (self.seconds_late > 0)
 
@@ -70,7 +71,11 @@ class Standing:
         """What the instructor should know about this submission."""
         if self.cause:
             return [f"NOT GRADED: {self.cause}"]
-        remarks = [*self.receipt.get("notes", ()), *self.result.get("notes", ())]
+        remarks = [
+            *self.receipt.notes,
+            *self.result.get("notes", ()),
+            *self.result.get("remarks", ()),
+        ]
         remarks += [
             f"the answer changed, so this was cleared: {c}" for c in self.result.get("cleared", ())
         ]
@@ -146,7 +151,7 @@ class _Lateness:
         if submission.timestamp and self.due:
             deadline = self.due + (submission.extension or timedelta())
             standing.seconds_late = max(0.0, (submission.timestamp - deadline).total_seconds())
-        elif standing.receipt.get("late") and not (granted or submission.extension):
+        elif standing.receipt.late and not (granted or submission.extension):
             standing.seconds_late = 1.0  # Canvas says that it was late, but not by how much
         penalty = None
         if standing.seconds_late:

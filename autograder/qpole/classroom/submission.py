@@ -12,10 +12,10 @@ from nbgrader.utils import parse_utc
 
 from qpole.classroom.course import Course
 from qpole.classroom.dates import in_utc
+from qpole.classroom.receipt import read_receipt
 from qpole.errors import Refusal
-from qpole.saved.notebook import read_notebook, with_helper_files
-from qpole.saved.template import Template
-from qpole.saved.work import NotThisLesson, Work
+from qpole.grader.template import Template
+from qpole.grader.work import NotThisLesson, Work
 
 TIMESTAMP = "timestamp.txt"
 MAX_NOTEBOOKS = 20
@@ -42,10 +42,10 @@ def copy_companions(submitted: Path, folder: Path) -> None:
 
 class Submission:
     def __init__(self, course: Course, lesson: str, student: str) -> None:
-        self.lesson, self.student = lesson, student
+        self.course, self.lesson, self.student = course, lesson, student
         self.folder = course.folder("submitted", lesson, student)
         self.zone = course.settings.zone
-        self.receipt = course.record("receipt", lesson, student)
+        self.receipt = read_receipt(course, lesson, student)
         # A link could point at any file of the instructor's.
         self.files = sorted(
             path
@@ -65,6 +65,10 @@ class Submission:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
+    def was_unusable(self) -> bool:
+        """Whether grading found a cause not to grade it."""
+        return "cause" in self.course.record("result", self.lesson, self.student)
+
     def timestamp(self) -> datetime | None:
         path = self.folder / TIMESTAMP
         text = path.read_text("utf-8-sig", "replace").strip() if path in self.files else ""
@@ -83,7 +87,7 @@ class Submission:
         """The notebook to grade. Raises Refusal, with the cause, unless there is exactly one."""
         if not self.notebooks:
             names = [path.name for path in self.files if path.name != TIMESTAMP]
-            others = ", ".join([*names[:5], *self.receipt.get("refused", ())])
+            others = ", ".join([*names[:5], *self.receipt.refused])
             raise Refusal("no notebook was submitted" + f", only {others}" * bool(others))
         if len(self.notebooks) > MAX_NOTEBOOKS:
             raise Refusal(f"held: more than {MAX_NOTEBOOKS} notebooks were submitted")
@@ -91,7 +95,7 @@ class Submission:
         strays = []
         for path in self.notebooks:
             try:
-                work = Work(template, with_helper_files(read_notebook(path), self.files))
+                work = Work.read(template, path, self.folder)
                 candidates.setdefault(tuple(cell.source for cell in work.cells), (path, work))
             except NotThisLesson as cause:
                 strays.append(f"{path.name}: {cause}")

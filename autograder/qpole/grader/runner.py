@@ -201,6 +201,6 @@ def _start(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]":
         "MPLBACKEND": "agg",
         "PIP_NO_INDEX": "1",
     }
-    command = [sys.executable, "-P", "-m", "qpole.saved.worker", *arguments]
+    command = [sys.executable, "-P", "-m", "qpole.grader.worker", *arguments]
     # In a session of its own, Ctrl-C cannot reach it and pass for a student's crash.
     return subprocess.Popen(command, env=environment, start_new_session=True, **options)

@@ -20,7 +20,7 @@ from typing import IO, Any, NoReturn
 from qpole.checks.probe import PUBLIC_SEED, probe
 from qpole.checks.sources import program_with
 from qpole.exercises import EXERCISES
-from qpole.saved.execute import new_namespace, run_steps
+from qpole.grader.execute import new_namespace, run_steps
 
 Send = Callable[[dict[str, Any]], None]
 
@@ -78,7 +78,7 @@ def single() -> NoReturn:
 
 
 def fork_server(control: socket.socket) -> None:
-    from qpole.saved.confine import Confinement
+    from qpole.grader.confine import Confinement
 
     confinement, warm = Confinement(), set[str]()
     while True:

@@ -12,10 +12,10 @@ from qpole.checks.probe import PUBLIC_SEED
 from qpole.checks.slips import SLIPS, slip_of_error
 from qpole.checks.verdict import Verdict
 from qpole.exercises import EXERCISES, earlier_than
-from qpole.saved.program import Program, Slicer, Step
-from qpole.saved.runner import Died, Runner, Session
-from qpole.saved.template import Test
-from qpole.saved.work import Work
+from qpole.grader.program import Program, Slicer, Step
+from qpole.grader.runner import Died, Runner, Session
+from qpole.grader.template import Test
+from qpole.grader.work import Work
 
 MAX_SKIPPED = 4  # top-level statements that may hang or crash in one notebook and be left out
 _RUNAWAY = ("endless", "out-of-memory")
@@ -24,7 +24,8 @@ _RUNAWAY = ("endless", "out-of-memory")
 @dataclass
 class Marks:
     verdicts: dict[str, Verdict]  # by the grade id of the test cell
-    notes: list[str]
+    notes: list[str]  # for the student and the instructor
+    remarks: list[str]  # for the instructor alone
 
 
 def mark(work: Work, runner: Runner, seeds: dict[str, int]) -> Marks:
@@ -48,7 +49,7 @@ def mark(work: Work, runner: Runner, seeds: dict[str, int]) -> Marks:
         test.cell.grade_id: min(found, key=lambda verdict: (verdict.credit, verdict.passed))
         for test, found in verdicts.items()
     }
-    return Marks(worst, list(dict.fromkeys(work.notes + marker.notes)))
+    return Marks(worst, list(dict.fromkeys(work.notes + marker.notes)), [])
 
 
 class _Marker:

@@ -11,10 +11,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qpole.saved.notebook import Cell
-from qpole.saved.statements import Effects, Statement, statements_of
-from qpole.saved.template import Test
-from qpole.saved.work import Work
+from qpole.grader.notebook import Cell
+from qpole.grader.statements import Effects, Statement, statements_of
+from qpole.grader.template import Test
+from qpole.grader.work import Work
 
 MAX_HELPERS_FOLLOWED = 100  # from one statement, which keeps slicing linear
 

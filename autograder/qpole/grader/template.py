@@ -1,13 +1,15 @@
 """The course's own copy of a lesson, which says what is asked and how it is tested."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from qpole.exercises import EXERCISES
+from qpole.grader.notebook import Cell, Notebook, read_notebook
+from qpole.grader.statements import Statement, statements_of
 from qpole.lessons import DEMONSTRATION, lesson_file
-from qpole.saved.notebook import Cell, Notebook, read_notebook
-from qpole.saved.statements import Statement, statements_of
 
 _KIT_CALL = re.compile(r"""check\(["'](\w+)["'], \1\)|score\((\w+)(?:, out_of=[\d.]+)?\)""")
 
@@ -27,6 +29,8 @@ class Template:
     name: str
     notebook: Notebook
     hidden_sources: dict[str, str]  # by grade id: a locked cell's text with its hidden tests
+    folder: Path | None = None  # holds the lesson's own files
+    earlier: Sequence[Notebook] = ()  # copies that were handed out before this one
 
     @classmethod
     def of_kit(cls, lesson: str) -> "Template":

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
 
 from qpole.errors import Refusal
 from qpole.exercises import LESSONS
-from qpole.saved.notebook import Cell, Notebook
-from qpole.saved.statements import statements_of
-from qpole.saved.template import Template
+from qpole.grader.notebook import Cell, Notebook, read_notebook, with_helper_files
+from qpole.grader.statements import statements_of
+from qpole.grader.template import Template
 
 
 class Work:
@@ -22,6 +23,11 @@ class Work:
         self._require_this_lesson()
         self.answers = {cell: self._answer_cells(cell) for cell in template.answers}
         self._note_damage()
+
+    @classmethod
+    def read(cls, template: Template, path: Path, folder: Path) -> "Work":
+        """The notebook at `path`, with the other files that were handed in, in `folder`."""
+        return cls(template, with_helper_files(read_notebook(path), sorted(folder.rglob("*.py"))))
 
     def answer_text(self, answer: Cell) -> str:
         texts = dict.fromkeys(cell.source for cell in self.answers[answer])
