@@ -85,7 +85,8 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, default=Path("report.html"), metavar="FILE")
     add = command(steps, _export)
     add("lesson", **one)
-    add("--into", type=Path, metavar="SHEET", help="the sheet downloaded from Canvas or Moodle")
+    sheet = "the sheet downloaded from Canvas, Moodle, Blackboard or Brightspace"
+    add("--into", type=Path, metavar="SHEET", help=sheet)
     add("--column", metavar="NAME", help="the sheet's column to fill in")
     add("-o", "--output", type=Path, metavar="FILE", help="default: grades.csv, or upload.csv")
     add = command(steps, _demo)
@@ -179,7 +180,7 @@ def _roster(arguments: Arguments) -> None:
 
 
 def _collect(arguments: Arguments) -> int:
-    """Take in a Canvas zip, a Moodle zip or a folder."""
+    """Take in a zip from Canvas, Moodle, Blackboard or Brightspace, or a folder."""
     from qpole.classroom.collect import collect
 
     with _here() as course:

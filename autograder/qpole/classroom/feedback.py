@@ -28,7 +28,7 @@ def write_feedback(course: Course, lesson: str) -> int:
         page = render("feedback", lesson=lesson, one=one, parts=parts, maximum=sum(points.values()))
         folder = course.folder("feedback", lesson, one.student.id)
         write_whole(folder / f"{lesson}.html", page)
-        copy_companions(course.folder("submitted", lesson, one.student.id), folder)
+        copy_companions(course.folder("submitted", lesson, one.filed_under), folder)
     return len(handed_in)
 
 
@@ -40,7 +40,7 @@ def _parts(
     comments: dict[tuple[str, str], str],
 ) -> Iterator[dict[str, Any]]:
     verdicts, answer = one.verdicts, None
-    joined = course.notebook("autograded", lesson, one.student.id)
+    joined = course.notebook("autograded", lesson, one.filed_under)
     for cell in read_notebook(joined, limited=False).cells:
         name = cell.grade_id
         if cell.nbgrader.get("solution") or cell.nbgrader.get("task"):

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,7 +13,7 @@ from sqlalchemy import select
 from qpole.checks.verdict import Verdict
 from qpole.classroom.course import Course
 from qpole.classroom.receipt import Receipt
-from qpole.classroom.submission import Submission
+from qpole.classroom.submission import DRAFT, Submission
 
 MISSING, UNGRADED, AWAITING, GRADED = (
     "not submitted",
@@ -41,6 +41,7 @@ class Standing:
     student: Person
     status: str
     cause: str = ""  # of not being graded
+    filed_under: str = ""  # whose folder holds the work: the student's own, or a teammate's
     receipt: Receipt = field(default_factory=Receipt)
     result: dict[str, Any] = field(default_factory=dict)
     notebook_id: str = ""
@@ -112,8 +113,12 @@ def standings(course: Course, lesson: str) -> list[Standing]:
             found.append(Standing(person, MISSING))
             continue
         submission, result = Submission(course, lesson, name), course.record("result", lesson, name)
-        standing = Standing(person, UNGRADED, receipt=submission.receipt)
-        if result.get("work") != submission.digest() or not (name in entered or "cause" in result):
+        standing = Standing(person, UNGRADED, filed_under=name, receipt=submission.receipt)
+        if submission.receipt.draft:
+            standing.cause = DRAFT
+        elif result.get("work") != submission.digest() or not (
+            name in entered or "cause" in result
+        ):
             standing.cause = "this submission has not been through `qpole course grade` yet"
         elif "cause" in result:
             standing.cause = result["cause"]
@@ -124,7 +129,18 @@ def standings(course: Course, lesson: str) -> list[Standing]:
             lateness.settle(standing, *entered[name])
         found.append(standing)
     db.commit()
-    return found
+    return _with_teammates(found)
+
+
+def _with_teammates(found: list[Standing]) -> list[Standing]:
+    """Give the team's standing to each member who has no submission of their own."""
+    by_id = {one.student.id: one for one in found}
+    for one in found:
+        for name in one.receipt.teammates:
+            mate = by_id.get(name) or Standing(Person(name), MISSING)
+            if mate.status == MISSING:
+                by_id[name] = replace(one, student=mate.student)
+    return [by_id[name] for name in sorted(by_id)]
 
 
 class _Lateness:
@@ -148,10 +164,12 @@ class _Lateness:
             submission.extension = extension
             if granted != ours:
                 self.course.keep("extension", self.lesson, student, {"granted": granted})
+        team = [self.extended.get(name) for name in standing.receipt.teammates]
+        later = [moment for moment in (*team, standing.receipt.extension) if moment]
         if submission.timestamp and self.due:
-            deadline = self.due + (submission.extension or timedelta())
+            deadline = max([self.due + (submission.extension or timedelta()), *later])
             standing.seconds_late = max(0.0, (submission.timestamp - deadline).total_seconds())
-        elif standing.receipt.late and not (granted or submission.extension):
+        elif standing.receipt.late and not (granted or later or submission.extension):
             standing.seconds_late = 1.0  # Canvas says that it was late, but not by how much
         penalty = None
         if standing.seconds_late:

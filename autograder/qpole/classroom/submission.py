@@ -19,6 +19,10 @@ from qpole.grader.work import NotThisLesson, Work
 
 TIMESTAMP = "timestamp.txt"
 MAX_NOTEBOOKS = 20
+DRAFT = (
+    "held: the LMS lists this work as a draft that was never handed in. Once it is submitted "
+    "there, by the student or for them, collect it again"
+)
 _AS_NBGRADER_WRITES = re.compile(r"\d{4}-\d\d-\d\d [\d:.]+ ([A-Z][\w/]+)(?<![AP]M)")
 
 
@@ -85,6 +89,8 @@ class Submission:
 
     def work(self, template: Template) -> Work:
         """The notebook to grade. Raises Refusal, with the cause, unless there is exactly one."""
+        if self.receipt.draft:
+            raise Refusal(DRAFT)
         if not self.notebooks:
             names = [path.name for path in self.files if path.name != TIMESTAMP]
             others = ", ".join([*names[:5], *self.receipt.refused])
