@@ -11,9 +11,13 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import nbformat
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.apps import NbGraderAPI
+from traitlets.config.loader import PyFileConfigLoader
 
+from qpole.classroom.locations import gradebook_url
 from qpole.classroom.synthetic import answered
 from qpole.cli import main
 from qpole.exercises import find_mistake
@@ -50,6 +54,46 @@ def with_cell(book, source, before=None, kind="code"):
 def stripped(book):
     cells = [{k: v for k, v in c.items() if k != "id"} | {"metadata": {}} for c in book["cells"]]
     return book | {"cells": cells, "metadata": {}}
+
+
+def nbgrader_cell(grade_id, source, role, points=None, kind="code"):
+    """A cell as nbgrader's toolbar makes it. `role` is answer, test, written, task or locked."""
+    make = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
+    marks = {
+        "grade_id": grade_id,
+        "solution": role in ("answer", "written"),
+        "grade": role in ("test", "written"),
+        "task": role == "task",
+        "locked": role in ("test", "task", "locked"),
+        "schema_version": 3,
+    }
+    if points is not None:
+        marks["points"] = points
+    return make(source, id=grade_id, metadata={"nbgrader": marks})
+
+
+def exercise_cells(name, factor, points=1):
+    """An instructor's own exercise: a function that multiplies, and a test with a hidden part."""
+    answer = (
+        f"def {name}(x):\n    ### BEGIN SOLUTION\n    return {factor} * x\n    ### END SOLUTION"
+    )
+    test = (
+        f"assert {name}(0) == 0\n"
+        f"### BEGIN HIDDEN TESTS\nassert {name}(77) == {77 * factor}\n### END HIDDEN TESTS"
+    )
+    return [
+        nbgrader_cell(name, answer, "answer"),
+        nbgrader_cell(f"check-{name}", test, "test", points),
+    ]
+
+
+def question_cell(grade_id, points):
+    return nbgrader_cell(grade_id, "A model answer.", "written", points, "markdown")
+
+
+def own_notebook(cells, language="python"):
+    kernel = {"name": "python3", "display_name": language, "language": language}
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
 def as_bytes(content):
@@ -99,32 +143,67 @@ class ClassRoom:
     def setting(self, table, line):
         self.edit("qpole.toml", f"[{table}]", f"[{table}]\n{line}")
 
+    @contextlib.contextmanager
+    def source(self, lesson=LESSON):
+        """Edit a lesson's source notebook."""
+        path = self.root / "source" / lesson / f"{lesson}.ipynb"
+        book = nbformat.read(path, 4)
+        yield book
+        nbformat.write(book, path)
+
+    def write_source(self, assignment, name, book):
+        (self.root / "source" / assignment).mkdir(exist_ok=True)
+        nbformat.write(book, self.root / "source" / assignment / f"{name}.ipynb")
+
+    def filled_in(self, assignment=LESSON, name=None, **answers):
+        """The notebook that is in release/ now, with `answers` in its cells."""
+        path = self.root / "release" / assignment / f"{name or assignment}.ipynb"
+        book = json.loads(path.read_bytes())
+        for grade_id, text in answers.items():
+            cell_of(book, grade_id)["source"] = text
+        return book
+
+    def formgrader(self):
+        """The object behind formgrader's buttons, with the course's configuration loaded."""
+        config = PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+        return NbGraderAPI(config=config)
+
+    def set_due_in_formgrader(self, when, lesson=LESSON):
+        with self.gradebook() as book:
+            book.update_or_create_assignment(lesson, duedate=when)
+
+    def late_is_zero(self):
+        self.edit("nbgrader_config.py", "# c.LateSub", "c.LateSub")
+
     def submit(self, student, content, lesson=LESSON, name=None):
         folder = self.root / "submitted" / student / lesson
         folder.mkdir(parents=True, exist_ok=True)
         (folder / (name or f"{lesson}.ipynb")).write_bytes(as_bytes(content))
 
     def gradebook(self):
-        return Gradebook(f"sqlite:///{self.root / 'gradebook.db'}")
+        return Gradebook(gradebook_url(self.root))
 
     def points(self, student, lesson=LESSON):
         with self.gradebook() as book:
             grades = book.find_submission_notebook(lesson, lesson, student).grades
             return {g.name[6:]: g.auto_score for g in grades if g.name.startswith("check-")}
 
-    def mark_by_hand(self, student, cell, score, comment=None, lesson=LESSON):
+    def mark_by_hand(self, student, cell, score, comment=None, lesson=LESSON, name=None):
         with self.gradebook() as book:
-            grade = book.find_grade(cell, lesson, lesson, student)
+            grade = book.find_grade(cell, name or lesson, lesson, student)
             grade.manual_score, grade.needs_manual_grade = score, False
             if comment:
                 answer = cell.removeprefix("check-")
-                book.find_comment(answer, lesson, lesson, student).manual_comment = comment
+                book.find_comment(answer, name or lesson, lesson, student).manual_comment = comment
             book.db.commit()
 
     def exported(self, lesson=LESSON):
         self.qpole("export", lesson)
         with (self.root / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
             return {row["student_id"]: row for row in csv.DictReader(file)}
+
+    def scores(self, lesson=LESSON):
+        return {student: row["score"] for student, row in self.exported(lesson).items()}
 
     def feedback(self, student, lesson=LESSON):
         page = self.root / "feedback" / student / lesson / f"{lesson}.html"

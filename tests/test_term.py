@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from qpole.classroom import grading, synthetic
-from tests.classes import FULL, LESSON, ClassRoom, notebook, run, with_cell, wrong
+from tests.classes import FULL, LESSON, ClassRoom, exercise_cells, notebook, run, with_cell, wrong
 
 WRONG = wrong("bins.ends-kept")
 
@@ -49,11 +49,10 @@ def test_an_unreadable_resubmission_keeps_no_old_points_and_loses_no_marks(room)
     assert room.exported()["ada"]["score"] == "9"
 
 
-@pytest.mark.parametrize("step", ["write_whole", "copy_companions"])
-def test_grading_that_is_cut_short_resumes(room, monkeypatch, step):
+def test_grading_that_is_cut_short_resumes(room, monkeypatch):
     for n in range(4):
         room.submit(f"s{n}", notebook(bins=WRONG) if n % 2 else notebook())
-    real, calls = getattr(grading, step), []
+    real, calls = grading.copy_companions, []
 
     def dies_at_the_third(*arguments):
         calls.append(1)
@@ -61,7 +60,7 @@ def test_grading_that_is_cut_short_resumes(room, monkeypatch, step):
             raise KeyboardInterrupt
         real(*arguments)
 
-    monkeypatch.setattr(grading, step, dies_at_the_third)
+    monkeypatch.setattr(grading, "copy_companions", dies_at_the_third)
     room.qpole("grade", status=130)
     assert sum(row["score"] == "" for row in room.exported().values()) == 2
     assert "2 graded, 2 unchanged" in room.qpole("grade")
@@ -72,7 +71,7 @@ def test_grading_that_is_killed_leaves_nothing_running_and_resumes(room):
     for n in range(30):
         room.submit(f"s{n}", notebook(bins=WRONG) if n % 2 else notebook())
     grader = psutil.Popen([sys.executable, "-m", "qpole", "course", "grade"])
-    while len(list(room.root.glob(".qpole/results/*/*.json"))) < 3:
+    while len(list(room.root.glob("autograded/*/*/[!.]*.ipynb"))) < 3:
         assert grader.poll() is None
         time.sleep(0.005)
     workers = grader.children(recursive=True)
@@ -85,7 +84,7 @@ def test_grading_that_is_killed_leaves_nothing_running_and_resumes(room):
 
 
 def test_late_penalties_follow_nbgraders_plugin_and_the_extensions(room):
-    room.edit("nbgrader_config.py", "# c.LateSub", "c.LateSub")
+    room.late_is_zero()
     room.edit("qpole.toml", '"UTC"', '"Europe/Paris"')
     room.setting("due", f"{LESSON} = 2027-02-15")
     for student, clock in (("early", "22:59:00"), ("late", "23:01:00"), ("ex.cused", "23:01:00")):
@@ -94,17 +93,13 @@ def test_late_penalties_follow_nbgraders_plugin_and_the_extensions(room):
     room.qpole("grade")
     for student in ("early", "late", "ex.cused"):
         room.mark_by_hand(student, "question-rows", 3)  # after the penalty was first worked out
-
-    def scores():
-        return {student: row["score"] for student, row in room.exported().items()}
-
     room.setting("extensions", f"{LESSON}.ex.cused = '17 February 2027'")
-    assert scores() == {"early": "9", "late": "0", "ex.cused": "9"}
+    assert room.scores() == {"early": "9", "late": "0", "ex.cused": "9"}
     room.edit("qpole.toml", f"{LESSON}.ex.cused", "#")
     with room.gradebook() as book:
         assert book.find_submission(LESSON, "late").late_submission_penalty == 9
         book.grant_extension(LESSON, "late", days=1)
-    assert scores() == {"early": "9", "late": "9", "ex.cused": "0"}
+    assert room.scores() == {"early": "9", "late": "9", "ex.cused": "0"}
 
 
 def test_points_can_be_changed_after_grading(room):
@@ -127,16 +122,10 @@ def test_marks_by_hand_keep_their_share_when_points_change(room):
     assert room.exported()["ada"]["score"] == "9.5"
 
 
-@pytest.mark.parametrize("text", ["2027-02-15 23:30:00", "2027-02-15 22:30:00 PST", "Monday"])
-def test_a_timestamp_that_could_be_misread_holds_the_submission(room, text):
-    room.edit("qpole.toml", '"UTC"', '"Europe/Paris"')
-    room.submit("ada", notebook()), room.submit("ada", text, name="timestamp.txt")
-    assert "NOT GRADED: timestamp.txt" in room.qpole("grade")
-
-
 def test_init_again_harms_nothing_and_adds_what_is_newly_chosen(room):
     room.submit("ada", notebook()), room.qpole("grade")
     room.edit(f"source/{LESSON}/{LESSON}.ipynb", "From numbers to rows", "My own title")
+    assert "released again" in room.qpole("report")
     files = {p: p.read_bytes() for p in room.root.rglob("*") if p.is_file() and p.suffix != ".db"}
     room.qpole("init", ".")
     assert {path: path.read_bytes() for path in files} == files and room.points("ada") == FULL
@@ -163,30 +152,8 @@ def test_a_bad_setting_is_named(room, table, line, cause):
 
 def test_an_instructors_own_nbgrader_cells_are_graded(room):
     path = room.root / f"source/{LESSON}/{LESSON}.ipynb"
-    source = nbformat.read(path, 4)
-    marks = {"schema_version": 3, "task": False}
-    answer = nbformat.v4.new_code_cell(
-        "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
-    )
-    answer.metadata.nbgrader = marks | {
-        "grade_id": "double",
-        "solution": True,
-        "grade": False,
-        "locked": False,
-    }
-    test = nbformat.v4.new_code_cell(
-        "assert double(2) == 4\n"
-        "### BEGIN HIDDEN TESTS\nassert double(77) == 154\n### END HIDDEN TESTS"
-    )
-    test.metadata.nbgrader = marks | {
-        "grade_id": "check-double",
-        "solution": False,
-        "grade": True,
-        "locked": True,
-        "points": 1,
-    }
-    source.cells += [answer, test]
-    nbformat.write(source, path)
+    with room.source() as source:
+        source.cells += exercise_cells("double", 2)
     run("nbgrader", "generate_assignment", LESSON, "--force", cwd=room.root)
     room.submit("right", path.read_bytes())
     room.submit("squares", path.read_bytes().replace(b"2 * x", b"x * x"))

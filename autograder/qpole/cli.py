@@ -4,11 +4,15 @@ import argparse
 import gc
 import io
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from qpole.errors import Refusal
+from qpole.errors import Refusal, printable
+
+if TYPE_CHECKING:
+    from qpole.classroom.course import Course
 
 Arguments = argparse.Namespace
 WORK_FOLDER = Path("qpole-work")
@@ -39,7 +43,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="qpole", description="A course in tabular Q-learning.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(group: Any, run: Callable[[Arguments], int | None]) -> Callable[..., Any]:
+    def command(
+        group: "argparse._SubParsersAction[argparse.ArgumentParser]",
+        run: Callable[[Arguments], int | None],
+    ) -> Callable[..., object]:
         sub = group.add_parser(run.__name__[1:], help=run.__doc__, description=run.__doc__)
         sub.set_defaults(run=run)
         return sub.add_argument
@@ -62,11 +69,17 @@ def _parser() -> argparse.ArgumentParser:
     about = "Run a class. Except for init and demo, these work in the course's folder."
     course = commands.add_parser("course", help=about, description=about)
     steps = course.add_subparsers(required=True, metavar="STEP")
-    one = {"nargs": "?", "metavar": "ASSIGNMENT", "help": "a lesson's name or number; default: all"}
+    one = {
+        "nargs": "?",
+        "metavar": "ASSIGNMENT",
+        "help": "its name, or a lesson's number; default: all",
+    }
     unconfined = {"action": "store_true", "help": "run students' code with access to your files"}
     add = command(steps, _init)
     add("folder", metavar="DIR", type=Path)
     add("--lessons", nargs="+", default=(), metavar="LESSON", help="names or numbers; default: all")
+    add = command(steps, _release)
+    add("lesson", **one)
     add = command(steps, _roster)
     add("file", metavar="FILE", type=Path)
     add = command(steps, _collect)
@@ -89,6 +102,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--into", type=Path, metavar="SHEET", help=sheet)
     add("--column", metavar="NAME", help="the sheet's column to fill in")
     add("-o", "--output", type=Path, metavar="FILE", help="default: grades.csv, or upload.csv")
+    add = command(steps, _restore)
+    add("copy", nargs="?", metavar="NAME", help="the copy to go back to; default: list them")
     add = command(steps, _demo)
     add("folder", metavar="DIR", type=Path)
     add("--students", type=_whole(1), default=24, metavar="N")
@@ -156,19 +171,37 @@ def _build(arguments: Arguments) -> None:
     _say(f"Built {lesson}" for lesson in build(arguments.lessons))
 
 
-def _here() -> Any:
+@contextmanager
+def _here(folder: Path = Path(), regenerate: Collection[str] = ()) -> Iterator["Course"]:
     from qpole.classroom.setup import open_course
 
-    return open_course(Path())
+    with open_course(folder, regenerate=regenerate) as course:
+        _say(map(printable, course.notices))
+        yield course
 
 
-def _init(arguments: Arguments) -> None:
+def _init(arguments: Arguments) -> int:
     """Make an nbgrader course, with an assignment per lesson. Safe to run again."""
-    from qpole.classroom.setup import init
+    from qpole.classroom.setup import make_files
 
-    lessons = init(arguments.folder, arguments.lessons)
-    print(f"{arguments.folder} is ready, with {len(lessons)} assignments. Hand out what is in")
+    make_files(arguments.folder, arguments.lessons)
+    with _here(arguments.folder) as course:
+        number = len(course.lessons())
+    print(f"{arguments.folder} is ready, with {number} assignments. Hand out what is in")
     print("its release/ folder. Due dates, points and extensions go in its qpole.toml.")
+    return 1 if course.troubles else 0
+
+
+def _release(arguments: Arguments) -> int:
+    """Generate release/ from source/ now, new notebooks and assignments included. Marks stay."""
+    from qpole.classroom.setup import sources_named
+
+    names = sources_named(Path(), arguments.lesson)
+    with _here(regenerate=names) as course:
+        done = [name for name in names if name not in course.troubles]
+    if done:
+        print(f"release/ is up to date for {', '.join(done)}.")
+    return 0 if done == names else 1
 
 
 def _roster(arguments: Arguments) -> None:
@@ -190,7 +223,7 @@ def _collect(arguments: Arguments) -> int:
     return int(bool(account.refused or not account.students))
 
 
-def _grade(arguments: Arguments) -> None:
+def _grade(arguments: Arguments) -> int:
     """Grade what is in submitted/ into nbgrader's gradebook."""
     from qpole.classroom.grading import grade
 
@@ -198,11 +231,11 @@ def _grade(arguments: Arguments) -> None:
         lessons, only = course.lessons(arguments.lesson), arguments.student
         if only and not any(only in course.submitters(lesson) for lesson in lessons):
             raise Refusal(f"Nothing has been submitted by a student with the ID {only!r}.")
-        print(
-            grade(
-                course, lessons, lambda s: only in (None, s), arguments.force, arguments.unconfined
-            )
+        summary = grade(
+            course, lessons, lambda s: only in (None, s), arguments.force, arguments.unconfined
         )
+    print(summary)
+    return 1 if summary.troubles else 0
 
 
 def _feedback(arguments: Arguments) -> None:
@@ -210,8 +243,9 @@ def _feedback(arguments: Arguments) -> None:
     from qpole.classroom.feedback import write_feedback
 
     with _here() as course:
-        pages = sum(write_feedback(course, lesson) for lesson in course.lessons(arguments.lesson))
-    print(f"Wrote {pages} pages under feedback/.")
+        lessons = course.lessons(arguments.lesson)
+        pages = sum(write_feedback(course, lesson) for lesson in lessons)
+        print(f"Wrote {pages} pages under feedback/.")
 
 
 def _report(arguments: Arguments) -> None:
@@ -236,6 +270,16 @@ def _export(arguments: Arguments) -> None:
             print(export_into(course, lessons, arguments.into, arguments.column, output))
         else:
             print(export_plain(course, lessons, arguments.output or Path("grades.csv")))
+
+
+def _restore(arguments: Arguments) -> None:
+    """List the copies of the gradebook that were kept before marks changed, or go back to one."""
+    from qpole.classroom.backups import list_copies, restore
+    from qpole.classroom.course import Course
+
+    # The settings are not applied, so this works even if they or the gradebook are damaged.
+    with Course.opened(Path()) as course:
+        _say(restore(course, arguments.copy) if arguments.copy else list_copies(course))
 
 
 def _demo(arguments: Arguments) -> None:

@@ -1,59 +1,105 @@
 """A course folder: nbgrader's layout and gradebook, and the little that qpole keeps beside them."""
 
+import errno
 import glob
-import json
+import hashlib
 import os
+import sqlite3
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import filelock
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.api import Gradebook
+from nbgrader.api import Assignment, Gradebook, Notebook
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import select
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
 from traitlets.config import Application, Config
 
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
+from qpole.classroom.locations import SETTINGS_FILE, gradebook_url, is_course
+from qpole.classroom.records import Record, Records
 from qpole.errors import Refusal
-from qpole.exercises import lesson_named
+from qpole.exercises import LESSONS
 from qpole.grader.notebook import read_notebook
 from qpole.grader.template import Template
 
 CONFIG_FILE = "nbgrader_config.py"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class Release(Record):
+    """An assignment as it was last generated."""
+
+    KIND = "release"
+    source: str  # the digest of what it was generated from
+    notebooks: dict[str, str]  # by name: the digest under which the archive has it
+    seen: dict[str, str]  # the same for what release/ held at the last look
+    files: list[str] = []  # all that was put into release/
+    withdrawn: list[str] = []  # what the release before this one had, and this one has not
+    staged: str = ""  # the folder where the files wait until the gradebook has the change
 
 
 class Course:
     def __init__(self, root: Path, config: Config | None = None) -> None:
         self.root = root.resolve()
-        if not (self.root / settings.FILE).is_file():
+        if not is_course(self.root):
             raise Refusal(
-                f"{self.root} is not a course: it has no {settings.FILE}. Run this in the "
+                f"{self.root} is not a course: it has no {SETTINGS_FILE}. Run this in the "
                 "course's folder, or make one with `qpole course init DIR`."
             )
-        self.settings = settings.read_settings(self.root)
+        self.private = self.root / SECRET_FILE.parent
         self.config = config or _nbgrader_config(self.root)
         self.layout = CourseDirectory(config=self.config)
         self.layout.root = str(self.root)
+        if "db_url" not in self.config.CourseDirectory:
+            self.layout.db_url = gradebook_url(self.root)
+        self.notices: list[str] = []  # what opening the course changed or found
+        self.troubles: dict[str, str] = {}  # by assignment: why it could not be released
 
     @classmethod
     @contextmanager
     def opened(cls, root: Path, config: Config | None = None) -> Iterator["Course"]:
         """The course, held against other qpole commands."""
         course = cls(root, config)
-        (course.root / SECRET_FILE).parent.mkdir(mode=0o700, exist_ok=True)
+        course.private.mkdir(mode=0o700, exist_ok=True)
         try:
-            with filelock.FileLock(course.root / ".qpole" / "lock", timeout=0):
-                try:
-                    yield course
-                finally:
-                    if "gradebook" in vars(course):
-                        course.gradebook.close()
+            with filelock.FileLock(course.private / "lock", timeout=0), course.connected():
+                yield course
         except filelock.Timeout:
             raise Refusal("Another qpole command is at work on this course. Wait for it.") from None
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Close the gradebook afterwards, and put a failure to store something in plain words."""
+        kept = "What was finished has been kept, and nothing is left half done."
+        try:
+            yield
+        except (DatabaseError, sqlite3.DatabaseError) as error:
+            cause = str(getattr(error, "orig", error))
+            if "malformed" in cause or "not a database" in cause:
+                advice = "`qpole course restore` lists its earlier copies."
+                raise Refusal(f"The gradebook is damaged ({cause}). {advice}") from None
+            advice = "Is the disk full, or is another program writing to it?"
+            raise Refusal(f"The gradebook cannot be used ({cause}). {advice} {kept}") from None
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            advice = "Make room, and run the command again."
+            raise Refusal(f"The disk is full ({error.strerror}). {kept} {advice}") from None
+        finally:
+            if "gradebook" in vars(self):
+                self.gradebook.close()
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.read_settings(self.root, self.own_folders())
 
     @cached_property
     def gradebook(self) -> Gradebook:
@@ -62,6 +108,14 @@ class Course:
         if scripts not in (path := os.environ.get("PATH", "")).split(os.pathsep):
             os.environ["PATH"] = scripts + os.pathsep + path
         return Gradebook(self.layout.db_url, self.layout.course_id or "default_course")
+
+    @cached_property
+    def db(self) -> Session:
+        return cast(Session, self.gradebook.db())
+
+    @cached_property
+    def records(self) -> Records:
+        return Records(self.db)
 
     @property
     def secret(self) -> bytes:
@@ -75,46 +129,108 @@ class Course:
             self.layout.format_path(getattr(self.layout, f"{step}_directory"), student, lesson)
         )
 
-    def notebook(self, step: str, lesson: str, student: str = ".") -> Path:
-        return self.folder(step, lesson, student) / f"{lesson}.ipynb"
+    def notebook(self, step: str, lesson: str, student: str = ".", name: str = "") -> Path:
+        """An assignment's notebook. A lesson has one, which is named after it."""
+        return self.folder(step, lesson, student) / f"{name or lesson}.ipynb"
+
+    def archived(self, lesson: str, name: str, digest: str) -> Path:
+        """Where a notebook that was once in release/ is kept."""
+        return self.private / "releases" / lesson / name / f"{digest}.ipynb"
+
+    def sources(self) -> list[str]:
+        """The assignments that have a folder in source/."""
+        return _names(self.folder("source", "\0"))
+
+    def own_folders(self) -> list[str]:
+        """The assignments in source/ or release/ that are not qpole's lessons."""
+        names = [*self.sources(), *_names(self.folder("release", "\0"))]
+        return sorted(set(names) - set(LESSONS))
+
+    def assignments(self) -> list[str]:
+        """Every assignment that has been generated."""
+        return sorted(set(self.db.scalars(select(Assignment.name).join(Notebook))))
 
     def lessons(self, only: str | None = None) -> list[str]:
+        """The lessons in the settings and the instructor's own assignments, or the one named."""
+        generated = self.assignments()
+        own = [name for name in generated if name not in LESSONS]
         if only is None:
-            return self.settings.lessons
-        if (lesson := lesson_named(only)) not in self.settings.lessons:
-            raise Refusal(f"{lesson} is not among this course's lessons in {settings.FILE}.")
+            return [name for name in self.settings.lessons if name in generated] + own
+        lesson = only if only in own else self.named(only)
+        if lesson not in generated:
+            advice = f"Run `qpole course release {lesson}` first."
+            raise Refusal(f"{lesson} has not been generated. {self.troubles.get(lesson, advice)}")
         return [lesson]
 
+    def named(self, text: str) -> str:
+        """The assignment that a user means, whether or not it has been generated."""
+        lesson = settings.assignment_named(text, self.own_folders())
+        if lesson in LESSONS and lesson not in self.settings.lessons:
+            raise Refusal(f"{lesson} is not among this course's lessons in {SETTINGS_FILE}.")
+        return lesson
+
     def submitters(self, lesson: str) -> list[str]:
-        before, after = self.folder("submitted", lesson, "\0").as_posix().split("\0")
-        found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
-        return sorted(
-            path[len(before) : len(path) - len(after)] for path in found if os.path.isdir(path)
-        )
+        return _names(self.folder("submitted", lesson, "\0"))
+
+    def templates(self, assignment: str) -> list[Template]:
+        """The assignment's notebooks as they were last generated, in the order of their names."""
+        release = self.records.get(Release, assignment)
+        templates = []
+        for notebook in self.gradebook.find_assignment(assignment).notebooks:
+            name = notebook.name
+            path = self.archived(
+                assignment, name, release.notebooks.get(name, "") if release else ""
+            )
+            if not path.exists():
+                cause = self.troubles.get(assignment, "")
+                raise Refusal(f"There is no released copy of {name}.ipynb. {cause}".strip())
+            others = sorted(set(path.parent.glob("*.ipynb")) - {path})
+            templates.append(
+                Template(
+                    name,
+                    read_notebook(path, limited=False),
+                    {cell.name: cell.source for cell in notebook.source_cells if cell.locked},
+                    folder=self.folder("source", assignment),
+                    earlier=[read_notebook(other, limited=False) for other in others],
+                )
+            )
+        return templates
 
     def template(self, lesson: str) -> Template:
-        cells = self.gradebook.find_notebook(lesson, lesson).source_cells
-        locked = {cell.name: cell.source for cell in cells if cell.locked}
-        return Template(lesson, read_notebook(self.notebook("release", lesson)), locked)
-
-    def record(self, kind: str, lesson: str, student: str) -> dict[str, Any]:
-        """What qpole noted about a submission: its `receipt` from collecting, or its `result`."""
-        path = self._record_path(kind, lesson, student)
-        return json.loads(path.read_bytes()) if path.exists() else {}
-
-    def keep(self, kind: str, lesson: str, student: str, record: dict[str, Any]) -> None:
-        write_whole(self._record_path(kind, lesson, student), json.dumps(record))
-
-    def _record_path(self, kind: str, lesson: str, student: str) -> Path:
-        return self.root / ".qpole" / f"{kind}s" / lesson / f"{student}.json"
+        """The notebook that is named after the assignment, or else its first."""
+        templates = self.templates(lesson)
+        return next((one for one in templates if one.name == lesson), templates[0])
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     """Write a file so that an interruption leaves the old one, never half of the new."""
+    with drafted(path, content):
+        pass
+
+
+@contextmanager
+def drafted(path: Path, content: str | bytes) -> Iterator[None]:
+    """Write a file beside its place, and move it there if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(text.encode(errors="replace"))
-    draft.replace(path)
+    try:
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        yield
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+def _names(pattern: Path) -> list[str]:
+    """The names that make `pattern` an existing folder, in place of its one NUL character."""
+    before, after = pattern.as_posix().split("\0")
+    found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+    return sorted(p[len(before) : len(p) - len(after)] for p in found if os.path.isdir(p))
 
 
 def _nbgrader_config(root: Path) -> Config:

@@ -1,56 +1,77 @@
 """`qpole course feedback`: a page for each student, where nbgrader would put its own."""
 
-from collections.abc import Iterator
-from typing import Any
-
-from nbgrader.api import Comment
-from sqlalchemy import select
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from qpole.classroom.course import Course, write_whole
+from qpole.classroom.ledger import NO_RESPONSE, Ledger
 from qpole.classroom.pages import render
-from qpole.classroom.standings import MISSING, Standing, standings, worth
+from qpole.classroom.results import Finding
+from qpole.classroom.standings import MISSING, Standing, standings
 from qpole.classroom.submission import copy_companions
-from qpole.grader.notebook import read_notebook
+from qpole.exercises import LESSONS
 
 
-def write_feedback(course: Course, lesson: str) -> int:
-    """Return how many pages were written."""
-    notebook = course.gradebook.find_notebook(lesson, lesson)
-    names = {cell.id: cell.name for cell in notebook.solution_cells + notebook.task_cells}
-    written = select(Comment.notebook_id, Comment.cell_id, Comment.manual_comment)
-    rows = course.gradebook.db.execute(written.where(Comment.cell_id.in_(names)))
-    comments = {(owner, names[cell]): text for owner, cell, text in rows if text}
-    points = worth(course, lesson)
+@dataclass
+class _Part:
+    """A cell that has points, or an answer that has only a comment."""
 
-    handed_in = [one for one in standings(course, lesson) if one.status != MISSING]
-    for one in handed_in:
-        parts = [] if one.cause else list(_parts(course, lesson, one, points, comments))
-        page = render("feedback", lesson=lesson, one=one, parts=parts, maximum=sum(points.values()))
+    title: str
+    score: float | None
+    worth: float | None
+    finding: Finding | None
+    answer: str
+    comment: str
+
+
+def write_feedback(
+    course: Course, lesson: str, wanted: Callable[[str], bool] = lambda student: True
+) -> int:
+    """Return how many students got a page."""
+    ledger = Ledger(course, lesson)
+    maximum = sum(slot.points for slot in ledger.graded.values())
+    # nbgrader's exchange returns a page for each notebook, under the notebook's name.
+    names = [f"{name}.html" for name in {lesson, *ledger.notebooks}]
+    written = 0
+    for one in standings(course, lesson):
         folder = course.folder("feedback", lesson, one.student.id)
-        write_whole(folder / f"{lesson}.html", page)
+        if not wanted(one.student.id):
+            continue
+        if one.status == MISSING:
+            for name in names:  # of work that has since been taken away
+                (folder / name).unlink(missing_ok=True)
+            continue
+        page = render(
+            "feedback",
+            lesson=lesson,
+            is_lesson=lesson in LESSONS,
+            one=one,
+            parts=list(_parts(ledger, one)),
+            maximum=maximum,
+        )
+        for name in names:
+            write_whole(folder / name, page)
         copy_companions(course.folder("submitted", lesson, one.filed_under), folder)
-    return len(handed_in)
+        written += 1
+    return written
 
 
-def _parts(
-    course: Course,
-    lesson: str,
-    one: Standing,
-    points: dict[str, float],
-    comments: dict[tuple[str, str], str],
-) -> Iterator[dict[str, Any]]:
-    verdicts, answer = one.verdicts, None
-    joined = course.notebook("autograded", lesson, one.filed_under)
-    for cell in read_notebook(joined, limited=False).cells:
-        name = cell.grade_id
-        if cell.nbgrader.get("solution") or cell.nbgrader.get("task"):
-            answer = cell
-        if name in points:
-            yield {
-                "title": name.removeprefix("check-").replace("question-", "Written answer: "),
-                "score": one.scores[name],
-                "worth": points[name],
-                "verdict": verdicts.get(name),
-                "answer": answer.source if answer else "",
-                "comment": answer and comments.get((one.notebook_id, answer.grade_id)),
-            }
+def _parts(ledger: Ledger, one: Standing) -> Iterator[_Part]:
+    cells = one.result.cells
+    shown = {cell.answer_key for key, cell in cells.items() if key in ledger.graded}
+    for key, cell in cells.items():
+        label, answer = ledger.label(key), cells.get(cell.answer_key)
+        comment = one.comments.get(ledger.label(cell.answer_key), "")
+        if key not in ledger.graded and (key in shown or not comment):
+            continue
+        notebook, _, grade_id = key.partition("/")
+        title = grade_id.removeprefix("check-").replace("question-", "Written answer: ")
+        text = answer.text if answer else ""
+        yield _Part(
+            title=f"{notebook}: {title}" if len(ledger.notebooks) > 1 else title,
+            score=one.scores.get(label),
+            worth=ledger.graded[key].points if key in ledger.graded else None,
+            finding=cell.finding,
+            answer=NO_RESPONSE if answer and answer.blank else text,
+            comment=comment,
+        )

@@ -2,50 +2,78 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 import qpole
 from qpole.checks.secret import grading_seed
-from qpole.classroom.course import Course, write_whole
-from qpole.classroom.joined import as_text, joined_notebook
-from qpole.classroom.ledger import Ledger, Marked
-from qpole.classroom.standings import AWAITING, standings
+from qpole.classroom import stock
+from qpole.classroom.backups import keep_copy
+from qpole.classroom.course import Course, drafted
+from qpole.classroom.dates import shown
+from qpole.classroom.joined import joined_notebook
+from qpole.classroom.ledger import Entry, Ledger
+from qpole.classroom.locations import SETTINGS_FILE
+from qpole.classroom.releases import lesson_files_digest
+from qpole.classroom.results import Finding, Result, Unusable, cell_key, cell_results, digest_of
+from qpole.classroom.standings import AWAITING, Standing, standings
 from qpole.classroom.submission import Submission, copy_companions
 from qpole.errors import Refusal, counted, printable
 from qpole.exercises import EXERCISES
-from qpole.grader.batch import run_batch
-from qpole.grader.marking import mark
-from qpole.grader.notebook import read_notebook
-from qpole.grader.runner import Runner, Unconfinable
+from qpole.grader.batch import GraderFailed, run_batch
+from qpole.grader.marking import Marks, mark
+from qpole.grader.notebook import Cell, Notebook, text_of
+from qpole.grader.runner import Limits, Runner, Unconfinable
 from qpole.grader.template import Template
+from qpole.grader.work import Work
+
+_OPT_OUT = f"pass --unconfined, or set `unconfined = true` in {SETTINGS_FILE}"
 
 
 @dataclass
 class Summary:
     graded: int = 0
     unchanged: int = 0
-    failed: int = 0
+    failed: int = 0  # submissions that are left with no result
+    troubles: int = 0  # assignments that were refused, and failures of the grader itself
     attention: list[str] = field(default_factory=list)
+    copy: str = ""  # says where the gradebook was copied to
 
     def __str__(self) -> str:
-        head = f"{self.graded} graded, {self.unchanged} unchanged, {self.failed} not graded."
-        if not self.attention:
-            return f"{head}\nNothing needs your eye."
-        return "\n  ".join([f"{head}\nFor your eye:", *map(printable, self.attention)])
+        lines = [self.copy] if self.copy else []
+        lines.append(f"{self.graded} graded, {self.unchanged} unchanged, {self.failed} not graded.")
+        lines.append("For your eye:" if self.attention else "Nothing needs your eye.")
+        return "\n".join([*lines, *(f"  {printable(line)}" for line in self.attention)])
+
+
+@dataclass
+class _Assignment:
+    ledger: Ledger
+    templates: list[Template]
+    limits: Limits
+    digest: str  # of all that a result depends on, other than the submission
+    needs_nbgrader: bool
 
 
 @dataclass
 class _Job:
+    assignment: _Assignment
     submission: Submission
-    template: Template
-    stamp: dict[str, str]  # what was graded, and by what
+    work: str  # the submission's digest
+
+
+@dataclass
+class _Marked:
+    result: Result
+    timestamp: datetime | None
+    notebooks: dict[str, str]  # by name: the text of what formgrader shows
 
 
 def grade(
@@ -56,121 +84,223 @@ def grade(
     unconfined: bool = False,
 ) -> Summary:
     summary, jobs = Summary(), []
-    submitters = {lesson: list(filter(wanted, course.submitters(lesson))) for lesson in lessons}
-    ledgers = {lesson: Ledger(course, lesson) for lesson in lessons if submitters[lesson]}
-    for lesson, ledger in ledgers.items():
-        template = course.template(lesson)
-        grader = _grader_digest(course, template)
-        for student in submitters[lesson]:
+    confined = not (unconfined or course.settings.unconfined)
+    started = [lesson for lesson in lessons if any(map(wanted, course.submitters(lesson)))]
+    for lesson in started:
+        try:
+            assignment = _prepared(course, lesson, confined)
+        except (Refusal, OSError) as cause:
+            if len(started) == 1:
+                raise Refusal(f"{lesson} was not graded. {cause}") from None
+            summary.troubles += 1
+            summary.attention.append(f"{lesson} WAS NOT GRADED. {cause}")
+            continue
+        results = course.records.by_student(Result, lesson)
+        for student in filter(wanted, course.submitters(lesson)):
             submission = Submission(course, lesson, student)
-            stamp = {"work": submission.digest(), "grader": grader}
-            result = course.record("result", lesson, student)
-            if (
-                not force
-                and stamp.items() <= result.items()
-                and _still_stands(ledger, student, result)
-            ):
+            if submission.receipt.draft:
+                continue
+            job = _Job(assignment, submission, submission.digest())
+            if not force and _still_stands(job, results.get(student, Result())):
                 summary.unchanged += 1
             else:
-                jobs.append(_Job(submission, template, stamp))
+                jobs.append(job)
 
-    confined = not (unconfined or course.settings.unconfined)
-    with closing(_outcomes(course, jobs, confined)) as outcomes:
+    with closing(_outcomes(course, jobs, confined, summary)) as outcomes:
         for job, outcome in tqdm(
             outcomes, total=len(jobs), unit="notebook", disable=None, leave=False
         ):
-            _save(course, ledgers[job.submission.lesson], job, outcome)
-            summary.graded += isinstance(outcome, Marked)
+            _save(course, job, outcome, summary)
 
-    for lesson in ledgers:
-        listed = [one for one in standings(course, lesson) if wanted(one.student.id)]
-        summary.failed += sum(bool(one.cause) for one in listed)
-        summary.attention += [
-            f"{lesson}, {one.student.id}: {r}" for one in listed for r in one.remarks()
-        ]
-        if waiting := sum(one.status == AWAITING for one in listed):
-            summary.attention.append(
-                f"{lesson}: {counted(waiting, 'notebook')} to mark in formgrader"
-            )
-        unknown = course.settings.extensions.get(lesson, {}).keys() - ledgers[lesson].students
-        summary.attention += [
-            f"{lesson}: an extension names {s}, who is no student here" for s in unknown
-        ]
+    for lesson in started:
+        _review(course, lesson, wanted, summary)
     return summary
 
 
-def _still_stands(ledger: Ledger, student: str, result: dict[str, Any]) -> bool:
+def _prepared(course: Course, lesson: str, confined: bool) -> _Assignment:
+    templates = course.templates(lesson)
+    obstacles = stock.obstacles(course, lesson, templates)
+    if obstacles and confined:
+        raise Refusal(
+            f"Only stock nbgrader can run it, because {', and '.join(obstacles)}. That is not "
+            f"confined, so students' code could read and change your files. To accept that, "
+            f"{_OPT_OUT}."
+        )
+    limits = stock.limits_for(course, lesson)
+    digest = digest_of(
+        _kit_digest(),
+        course.secret.hex(),
+        [[(one.full_source(cell), cell.nbgrader) for cell in one.cells] for one in templates],
+        [[cell.source for cell in old.cells] for one in templates for old in one.earlier],
+        lesson_files_digest(course, lesson),
+        asdict(limits),
+        str(course.settings.zone),  # it gives a timestamp's abbreviation its meaning
+        obstacles,
+    )
+    return _Assignment(Ledger(course, lesson), templates, limits, digest, bool(obstacles))
+
+
+def _still_stands(job: _Job, result: Result) -> bool:
     """Whether a result is all there still. One that was not graded is always tried again."""
-    notebook = ledger.course.notebook("autograded", ledger.lesson, student)
-    return "verdicts" in result and student in ledger.submitted and notebook.exists()
+    ledger, student = job.assignment.ledger, job.submission.student
+    return (
+        (result.work, result.grader) == (job.work, job.assignment.digest)
+        and not result.unusable
+        and student in ledger.submitted
+        and ledger.covers(result)
+        and all(_autograded(job, name).exists() for name in result.notebooks)
+    )
+
+
+def _autograded(job: _Job, name: str) -> Path:
+    submission = job.submission
+    return submission.course.notebook("autograded", submission.lesson, submission.student, name)
 
 
 def _outcomes(
-    course: Course, jobs: list[_Job], confined: bool
-) -> Generator[tuple[_Job, Marked | str], None, None]:
-    seeds = {name: grading_seed(course.secret, name) for name in EXERCISES}
+    course: Course, jobs: list[_Job], confined: bool, summary: Summary
+) -> Generator[tuple[_Job, _Marked | Refusal], None, None]:
+    batches: dict[Limits, list[_Job]] = defaultdict(list)
+    for job in jobs:
+        if job.assignment.needs_nbgrader:
+            _keep_copy_once(course, job, summary)
+            yield job, _marked_by_nbgrader(course, job)
+        else:
+            batches[job.assignment.limits].append(job)
+    do = partial(_marked, seeds={name: grading_seed(course.secret, name) for name in EXERCISES})
     try:
-        do = partial(_marked, seeds=seeds)
-        with closing(run_batch(jobs, do, course.settings.limits, confined, course.root)) as batch:
-            for job, outcome in batch:
-                yield job, outcome if isinstance(outcome, Marked) else str(outcome)
+        for limits, batch in batches.items():
+            with closing(run_batch(batch, do, limits, confined, course.root)) as outcomes:
+                yield from outcomes
     except Unconfinable as cause:
         raise Refusal(
             f"Students' code cannot be confined here: {cause}. Unconfined, it could read and "
-            "change your files. To accept that, pass --unconfined, or set `unconfined = true` "
-            "in qpole.toml."
+            f"change your files. To accept that, {_OPT_OUT}."
         ) from None
 
 
-def _marked(job: _Job, runner: Runner, seeds: dict[str, int]) -> Marked:
-    timestamp, work = job.submission.timestamp(), job.submission.work(job.template)
-    marks = mark(work, runner, seeds)
-    return Marked(work, marks, timestamp, joined_notebook(work, marks))
+def _marked(job: _Job, runner: Runner, seeds: dict[str, int]) -> _Marked:
+    """Runs in another thread, so it must leave the gradebook alone."""
+    templates, tests = job.assignment.templates, job.assignment.ledger.tests
+    timestamp, works = job.submission.timestamp(), job.submission.works(templates)
+    result, notebooks = Result(job.work, job.assignment.digest, notebooks=list(works)), {}
+    for template in templates:
+        name = template.name
+        if name not in works:  # nbgrader gives such a notebook 0, and waits for no marks
+            blank = [cell_key(name, answer.grade_id) for answer in template.answers]
+            for key, cell in cell_results(name, template.notebook, blank, tests):
+                cell.credit, result.cells[key] = 0.0, cell
+            result.notes.append(f"{name}.ipynb was not handed in, so it earns no points")
+            continue
+        marks = mark(works[name], runner, seeds)
+        notebooks[name] = _add_marks(result, works[name], marks, tests)
+        where = f"{name}.ipynb: " if len(templates) > 1 else ""
+        result.notes += [text_of(where + note) for note in marks.notes]
+        result.remarks += [text_of(where + remark) for remark in marks.remarks]
+    return _Marked(result, timestamp, notebooks)
 
 
-def _save(course: Course, ledger: Ledger, job: _Job, outcome: Marked | str) -> None:
-    """The result is written last, so that an interrupted save is done again from the start."""
-    lesson, student = job.submission.lesson, job.submission.student
-    before = course.record("result", lesson, student)
-    if before:
-        course.keep("result", lesson, student, before | {"grader": "", "work": ""})
-    if isinstance(outcome, str):
-        ledger.withdraw(student)
-        course.keep("result", lesson, student, job.stamp | {"cause": outcome})
+def _add_marks(result: Result, work: Work, marks: Marks, tests: dict[str, str]) -> str:
+    """Add a notebook's cells to the result. Return the text of the notebook for formgrader."""
+    name, joined = work.template.name, joined_notebook(work, marks)
+    unplaced = {cell_key(name, a.grade_id): a for a, cells in work.answers.items() if not cells}
+    lost = [key for key, answer in unplaced.items() if work.is_lost(answer)]
+    cells = [
+        Cell(
+            cell["cell_type"],
+            text_of(cell["source"]),
+            metadata=cell["metadata"],
+            attachments=cell.get("attachments", {}),
+        )
+        for cell in joined["cells"]
+    ]
+    for key, cell in cell_results(name, Notebook(cells, {}), unplaced.keys() - lost, tests):
+        if key in lost:  # it may be anywhere, so a mark holds only while all their prose does
+            cell.answer_digest = digest_of([c.source for c in work.cells if c.kind != "code"])
+        if verdict := marks.verdicts.get(key.partition("/")[2]):
+            cell.credit, cell.finding = float(verdict.credit), Finding.of(verdict)
+        elif cell.blank:
+            cell.credit = 0.0
+        result.cells[key] = cell
+    return json.dumps(joined)
+
+
+def _marked_by_nbgrader(course: Course, job: _Job) -> _Marked | Refusal:
+    ledger, student = job.assignment.ledger, job.submission.student
+    try:
+        timestamp = job.submission.timestamp()
+        stock.autograde(course, job.submission)
+    except Refusal as cause:
+        return cause
+    ledger.submitted |= Ledger(course, ledger.lesson).submitted
+    result = stock.result_in_gradebook(Entry(ledger, student))
+    result.work, result.grader = job.work, job.assignment.digest
+    result.notebooks = [name for name in ledger.notebooks if _autograded(job, name).exists()]
+    return _Marked(result, timestamp, {})
+
+
+def _keep_copy_once(course: Course, job: _Job, summary: Summary) -> None:
+    if not summary.copy and job.submission.student in job.assignment.ledger.submitted:
+        summary.copy = keep_copy(course, "grade")
+
+
+def _save(course: Course, job: _Job, outcome: _Marked | Refusal, summary: Summary) -> None:
+    """Store one student's outcome, in one transaction."""
+    ledger, student = job.assignment.ledger, job.submission.student
+    if isinstance(outcome, GraderFailed):
+        summary.troubles += 1
+        summary.attention.append(
+            f"{ledger.lesson}, {student}: {outcome}. That says nothing about their work, so "
+            "nothing was stored. Grade again."
+        )
         return
-    path = course.notebook("autograded", lesson, student)
-    cleared = ledger.enter(student, outcome, _changed_answers(path, outcome))
-    write_whole(path, json.dumps(outcome.notebook))
-    copy_companions(job.submission.folder, path.parent)
-    verdicts = {name: asdict(verdict) for name, verdict in outcome.marks.verdicts.items()}
-    result = {"verdicts": verdicts, "notes": outcome.marks.notes, "cleared": cleared}
-    result["remarks"] = outcome.marks.remarks
-    course.keep("result", lesson, student, job.stamp | result)
+    if isinstance(outcome, Refusal):
+        unusable = Unusable(job.work, text_of(str(outcome)))
+        before = course.records.get(Result, ledger.lesson, student)
+        if before is None or before.unusable != unusable:
+            _keep_copy_once(course, job, summary)
+            ledger.withdraw(student, unusable)
+            course.db.commit()
+        return
+    if not job.assignment.needs_nbgrader:
+        _keep_copy_once(course, job, summary)
+    with ExitStack() as stack:
+        for name, text in outcome.notebooks.items():
+            stack.enter_context(drafted(_autograded(job, name), text))
+        copy_companions(job.submission.folder, course.folder("autograded", ledger.lesson, student))
+        ledger.enter(student, outcome.result, outcome.timestamp)
+        # If we are cut short, formgrader must not show the old answers beside the new marks.
+        for name in ledger.notebooks:
+            if name in outcome.notebooks or name not in outcome.result.notebooks:
+                _autograded(job, name).unlink(missing_ok=True)
+        course.db.commit()
+    summary.graded += 1
 
 
-def _changed_answers(earlier: Path, outcome: Marked) -> set[str]:
-    if not earlier.exists():
-        return set()
-    before = {cell.grade_id: cell.source for cell in read_notebook(earlier, limited=False).cells}
-    now = {
-        c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"]
-        for c in outcome.notebook["cells"]
-    }
-    names = [cell.grade_id for cell in outcome.work.template.answers]
-    return {
-        name
-        for name in names
-        if as_text(before.get(name, "")).strip() != as_text(now[name]).strip()
-    }
+def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary: Summary) -> None:
+    """Add what the instructor should know about an assignment to the summary."""
+    everyone = standings(course, lesson)
+    listed: list[Standing] = [
+        one for one in everyone if one.filed_under == one.student.id and wanted(one.student.id)
+    ]
+    summary.failed += sum(bool(one.cause) for one in listed)
+    lines = [f"{lesson}, {one.student.id}: {r}" for one in listed for r in one.remarks()]
+    if waiting := sum(one.status == AWAITING for one in listed):
+        lines.append(f"{lesson}: {counted(waiting, 'notebook')} to mark in formgrader")
+    known = {one.student.id for one in everyone}
+    for student in sorted(course.settings.extensions.get(lesson, {}).keys() - known):
+        lines.append(f"{lesson}: an extension names {student}, who is no student here")
+    due, line = course.gradebook.find_assignment(lesson).duedate, course.settings.due.get(lesson)
+    if line and line != due:
+        when = shown(due, course.settings.zone) if due else "none"
+        lines.append(
+            f"{lesson}: the due date is {when}, as set in formgrader after the line in "
+            f"{SETTINGS_FILE}"
+        )
+    summary.attention += lines
 
 
 @cache
-def _kit_digest() -> bytes:
+def _kit_digest() -> str:
     files = sorted(Path(qpole.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
-
-
-def _grader_digest(course: Course, template: Template) -> str:
-    cells = [(template.full_source(cell), cell.nbgrader) for cell in template.cells]
-    described = json.dumps([cells, asdict(course.settings.limits)]).encode()
-    return hashlib.sha256(_kit_digest() + course.secret + described).hexdigest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

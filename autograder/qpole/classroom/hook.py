@@ -1,52 +1,60 @@
-"""Sends `nbgrader autograde` and formgrader's button through qpole's grader.
+"""Sends nbgrader's commands and formgrader's buttons through qpole, so that all give one score.
 
-nbgrader's preprocessors run too late for that: before them it has already skipped a renamed
-notebook, or failed on a damaged one. So this wraps `Autograde.start`, which both of them call.
+A course's `nbgrader_config.py` calls `install`. nbgrader's preprocessors would run too late: before
+them it has already skipped a renamed notebook, or deleted release/. So this wraps the methods that
+its commands and buttons share. In a course that is not qpole's, each does what it did before.
 """
 
-import logging
-from fnmatch import fnmatchcase
+from collections.abc import Callable
+from functools import cache, partial, wraps
 from pathlib import Path
 
-from nbgrader.converters import Autograde, NbGraderException
-from nbgrader.utils import temp_attrs
+from nbgrader.apps import api
+from nbgrader.apps.dbapp import DbAssignmentAddApp
+from nbgrader.apps.exportapp import ExportApp
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.abc import ExchangeReleaseAssignment, ExchangeReleaseFeedback
+from nbgrader.server_extensions.formgrader.apihandlers import AssignmentHandler
 
-_stock_start = Autograde.start
+from qpole.classroom import buttons, views
+from qpole.classroom.locations import gradebook_url, is_course, mend_globbing
 
 
+@cache  # formgrader loads the configuration again for every request
 def install() -> None:
-    Autograde.start = _start
+    mend_globbing()
+    CourseDirectory._db_url_default = _db_url
+    api.capture_log = buttons.without_traceback(api.capture_log)
+    _wrap(Autograde, "start", buttons.autograde)
+    _wrap(GenerateAssignment, "start", buttons.generate_assignment)
+    _wrap(GenerateFeedback, "start", buttons.generate_feedback)
+    _wrap(ExchangeReleaseAssignment, "start", buttons.release_assignment)
+    _wrap(ExchangeReleaseFeedback, "start", buttons.release_feedback)
+    _wrap(ExportApp, "start", buttons.export)
+    _wrap(DbAssignmentAddApp, "start", buttons.edit_assignment)
+    _wrap(AssignmentHandler, "get_json_body", buttons.edit_assignment)  # only an edit has a body
+    _wrap(api.NbGraderAPI, "get_submitted_timestamp", views.submitted_timestamp)
+    _wrap(api.NbGraderAPI, "get_autograded_students", views.autograded_students)
+    _wrap(api.NbGraderAPI, "get_submissions", views.submissions)
+    _wrap(api.NbGraderAPI, "get_submission", views.submission)
 
 
-def _start(self: Autograde) -> None:
-    from qpole.classroom import settings
-    from qpole.classroom.grading import grade
-    from qpole.classroom.setup import open_course
-    from qpole.errors import Refusal
-    from qpole.exercises import LESSONS
+def _db_url(layout: CourseDirectory) -> str:
+    if is_course(layout.root):
+        return gradebook_url(Path(layout.root))
+    return f"sqlite:///{Path(layout.root, 'gradebook.db')}"
 
-    layout = self.coursedir
-    if not Path(layout.root, settings.FILE).exists():  # one server can hold several courses
-        return _stock_start(self)
-    try:
-        with open_course(Path(layout.root), self.config) as course:
-            names = [assignment.name for assignment in course.gradebook.assignments]
-            asked = [name for name in names if fnmatchcase(name, layout.assignment_id)]
-            excluded = layout.student_id_exclude.split(",")
-            enrolled = {student.id for student in course.gradebook.students}
 
-            def wanted(student: str) -> bool:
-                allowed = student not in excluded and (self.create_student or student in enrolled)
-                return allowed and fnmatchcase(student, layout.student_id)
+def _wrap(owner: type, name: str, ours: Callable[..., object]) -> None:
+    """In a qpole course, call `ours` with the object, the stock call, and the arguments."""
+    stock = getattr(owner, name)
 
-            ours = [name for name in asked if name in LESSONS]
-            summary = grade(course, ours, wanted, force=self.force)
-    except Refusal as refusal:
-        self.log.error("%s", refusal)
-        raise NbGraderException(str(refusal)) from None
-    if ours:
-        self.log.log(logging.WARNING if summary.attention else logging.INFO, "%s", summary)
-    for name in [name for name in asked if name not in ours] if asked else [layout.assignment_id]:
-        self.log.warning("%s is not a qpole lesson, so nbgrader runs it, unconfined.", name)
-        with temp_attrs(layout, assignment_id=name):
-            _stock_start(self)
+    @wraps(stock)
+    def method(self: buttons.Caller, *arguments: object, **options: object) -> object:
+        call = partial(stock, self, *arguments, **options)
+        if not is_course(self.coursedir.root):  # one server can hold several courses
+            return call()
+        return ours(self, call, *arguments, **options)
+
+    setattr(owner, name, method)

@@ -1,7 +1,6 @@
 """The HTML templates. Whatever they are given is escaped, and the pages load nothing."""
 
 from functools import cache
-from typing import Any
 
 import jinja2
 
@@ -16,5 +15,5 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
-def render(page: str, **values: Any) -> str:
+def render(page: str, **values: object) -> str:
     return _templates().get_template(f"{page}.html").render(**values)

@@ -1,21 +1,25 @@
 """`qpole.toml`: what an instructor chooses for a course."""
 
-import math
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Annotated, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+import msgspec
+
 from qpole.classroom.dates import in_utc
+from qpole.classroom.locations import SETTINGS_FILE
 from qpole.errors import Refusal, suggestion
 from qpole.exercises import LESSONS, lesson_named
 from qpole.grader.runner import Limits
 
-FILE = "qpole.toml"
-FORMAT = 1
+FORMAT = 1  # of this file; the gradebook has a number of its own
+_MOST = 10**9
+_LEAST = {"seconds": 0.5, "memory_mb": 512, "output_mb": 1}
+_KINDS = {dict: "a table", list: "a list", bool: "true or false", str: "text", int: "a number"}
 _NEW_FILE = """\
 # This course's settings. Every `qpole course` command applies what you change here.
 format = {format}
@@ -35,6 +39,7 @@ unconfined = false
 
 [points]
 # An exercise by its name; a written question by its cell's id, as formgrader shows it.
+# Delete a line to bring the notebook's own points back.
 # bins = 3
 # question-rows = 1
 
@@ -48,13 +53,16 @@ output_mb = {output_mb}
 """
 
 
+Value = TypeVar("Value")
+
+
 @dataclass(frozen=True)
 class Settings:
     lessons: list[str]
     zone: tzinfo
     unconfined: bool
     due: dict[str, datetime]
-    points: dict[str, float]
+    points: dict[str, float]  # by a cell's name, or by ASSIGNMENT.NAME
     extensions: dict[str, dict[str, datetime]]
     limits: Limits
 
@@ -64,48 +72,91 @@ def new_settings(lessons: Sequence[str]) -> str:
     return _NEW_FILE.format(format=FORMAT, lessons=listed, **asdict(Limits()))
 
 
-def read_settings(root: Path) -> Settings:
+def read_settings(root: Path, own: Sequence[str] = ()) -> Settings:
+    """`own` names the course's assignments that are not qpole's lessons."""
     try:
-        return _understood(tomllib.loads((root / FILE).read_text(encoding="utf-8-sig")))
+        text = (root / SETTINGS_FILE).read_text(encoding="utf-8-sig")
+        return _understood(tomllib.loads(text), own)
     except UnicodeDecodeError:
-        raise Refusal(f"{FILE} is not saved as UTF-8. Save it again in that encoding.") from None
+        raise Refusal(
+            f"{SETTINGS_FILE} is not saved as UTF-8. Save it again in that encoding."
+        ) from None
     except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
-        raise Refusal(f"{FILE}: {error}") from None
+        raise Refusal(f"{SETTINGS_FILE}: {error}") from None
 
 
-def _understood(data: dict[str, Any]) -> Settings:
-    known = ("format", "lessons", "timezone", "unconfined", "due", "points", "extensions", "limits")
-    _only(data, known)
+def assignment_named(text: str, own: Sequence[str]) -> str:
+    """One of the instructor's `own` assignments by its name, or a lesson by its name or number."""
+    if text in own:
+        return text
+    alike = [name for name in own if name.casefold() == text.strip().casefold()]
+    if alike:
+        return alike[0]
+    try:
+        return lesson_named(text)
+    except Refusal:
+        if not own:
+            raise
+        hint = suggestion(text, [*LESSONS, *own])
+        raise Refusal(f"There is no assignment {text!r}. {hint}") from None
+
+
+def _understood(data: Mapping[str, object], own: Sequence[str]) -> Settings:
     if _typed(data, "format", FORMAT) > FORMAT:
         raise Refusal("a newer qpole made this course. Upgrade qpole to open it.")
+    known = ("format", "lessons", "timezone", "unconfined", "due", "points", "extensions", "limits")
+    _only(data, known)
     try:
         zone = ZoneInfo(_typed(data, "timezone", "UTC"))
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except (ZoneInfoNotFoundError, OSError, ValueError):
         raise Refusal(f"timezone {data['timezone']!r} is not a name like Europe/Paris") from None
-    limits, extensions = _typed(data, "limits", {}), _typed(data, "extensions", {})
-    _only(limits, list(asdict(Limits())))
-    least = {"seconds": 0.5, "memory_mb": 512, "output_mb": 1}
+    extensions = _by_assignment(data, "extensions", own)
     return Settings(
-        lessons=sorted(set(map(lesson_named, _typed(data, "lessons", list(LESSONS))))),
+        lessons=sorted({lesson_named(one) for one in _typed(data, "lessons", [*LESSONS])}),
         zone=zone,
         unconfined=_typed(data, "unconfined", False),
         due={
-            lesson_named(lesson): in_utc(when, zone, f"due.{lesson}")
-            for lesson, when in _typed(data, "due", {}).items()
+            lesson: in_utc(when, zone, f"due.{lesson}")
+            for lesson, when in _by_assignment(data, "due", own).items()
         },
-        points={k: _number(f"points.{k}", v, 0) for k, v in _typed(data, "points", {}).items()},
+        points={
+            name: _number(f"points.{name}", value, 0)
+            for name, value in _undotted(_table(data, "points"))
+        },
         extensions={
-            lesson_named(lesson): {
+            lesson: {
                 student: in_utc(when, zone, f"the extension for {student}")
-                for student, when in _undotted(_typed(extensions, lesson, {}))
+                for student, when in _undotted(_table(extensions, lesson))
             }
             for lesson in extensions
         },
-        limits=Limits(**{k: _number(f"limits.{k}", v, least[k]) for k, v in limits.items()}),
+        limits=_limits(_table(data, "limits")),
     )
 
 
-def _undotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _limits(table: Mapping[str, object]) -> Limits:
+    _only(table, list(_LEAST))
+    given = {name: _number(f"limits.{name}", value, _LEAST[name]) for name, value in table.items()}
+    usual = Limits()
+    return Limits(
+        seconds=given.get("seconds", usual.seconds),
+        memory_mb=round(given.get("memory_mb", usual.memory_mb)),
+        output_mb=round(given.get("output_mb", usual.output_mb)),
+    )
+
+
+def _by_assignment(data: Mapping[str, object], key: str, own: Sequence[str]) -> dict[str, object]:
+    """A table, with each key as the name of an assignment."""
+    found: dict[str, object] = {}
+    for written, value in _table(data, key).items():
+        lesson = assignment_named(written, own)
+        if lesson in found:
+            raise Refusal(f"[{key}] names {lesson} in two ways. Use one of them.")
+        found[lesson] = value
+    return found
+
+
+def _undotted(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
     """TOML reads the id `ada.king` as a table inside a table."""
     for key, value in table.items():
         if isinstance(value, dict):
@@ -114,20 +165,26 @@ def _undotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield prefix + key, value
 
 
-def _only(table: dict[str, Any], known: Sequence[str]) -> None:
-    for key in table.keys() - set(known):
-        raise Refusal(f"{key!r} is not a setting here. {suggestion(key.lower(), known)}")
+def _only(table: Mapping[str, object], known: Sequence[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise Refusal(f"{key!r} is not a setting here. {suggestion(key.lower(), known)}")
 
 
-def _typed(table: dict[str, Any], key: str, default: Any) -> Any:
+def _table(data: Mapping[str, object], key: str) -> dict[str, object]:
+    return _typed(data, key, dict[str, object]())
+
+
+def _typed(table: Mapping[str, object], key: str, default: Value) -> Value:
     value = table.get(key, default)
-    kinds = {dict: "a table", list: "a list", bool: "true or false", str: "text", int: "a number"}
-    if type(value) is not type(default):
-        raise Refusal(f"{key} must be {kinds[type(default)]}, not {value!r}")
-    return value
+    try:
+        return msgspec.convert(value, type(default))
+    except msgspec.ValidationError:
+        raise Refusal(f"{key} must be {_KINDS[type(default)]}, not {value!r}") from None
 
 
-def _number(name: str, value: Any, least: float) -> Any:
-    if type(value) not in (int, float) or not least <= value < math.inf:
-        raise Refusal(f"{name} must be a number, {least:g} or more, not {value!r}")
-    return value
+def _number(name: str, value: object, least: float) -> float:
+    try:
+        return float(msgspec.convert(value, Annotated[float, msgspec.Meta(ge=least, le=_MOST)]))
+    except msgspec.ValidationError:
+        raise Refusal(f"{name} must be a number, {least:g} or more, not {value!r}") from None

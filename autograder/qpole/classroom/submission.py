@@ -1,29 +1,27 @@
 """One student's folder in `submitted/`."""
 
-import hashlib
+import codecs
 import re
-import shutil
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from dateutil import tz
-from nbgrader.utils import parse_utc
 
-from qpole.classroom.course import Course
-from qpole.classroom.dates import in_utc
+from qpole.classroom.course import Course, file_digest, write_whole
+from qpole.classroom.dates import timestamp_in_utc
 from qpole.classroom.receipt import read_receipt
+from qpole.classroom.results import Result, digest_of
 from qpole.errors import Refusal
+from qpole.grader.notebook import Notebook, read_notebook
 from qpole.grader.template import Template
 from qpole.grader.work import NotThisLesson, Work
 
 TIMESTAMP = "timestamp.txt"
+EXCHANGE_SECRET = "submission_secret.txt"
 MAX_NOTEBOOKS = 20
-DRAFT = (
-    "held: the LMS lists this work as a draft that was never handed in. Once it is submitted "
-    "there, by the student or for them, collect it again"
-)
-_AS_NBGRADER_WRITES = re.compile(r"\d{4}-\d\d-\d\d [\d:.]+ ([A-Z][\w/]+)(?<![AP]M)")
+_JUPYTERS_COPY = re.compile(r"-Copy\d+\.ipynb$")
 
 
 def is_notebook(name: str) -> bool:
@@ -38,10 +36,11 @@ def is_litter(parts: tuple[str, ...]) -> bool:
 
 def copy_companions(submitted: Path, folder: Path) -> None:
     """Copy the files by which nbgrader's feedback commands recognise a submission."""
-    for name in (TIMESTAMP, "submission_secret.txt"):
-        (folder / name).unlink(missing_ok=True)
+    for name in (TIMESTAMP, EXCHANGE_SECRET):
         if (submitted / name).is_file() and not (submitted / name).is_symlink():
-            shutil.copyfile(submitted / name, folder / name)
+            write_whole(folder / name, (submitted / name).read_bytes())
+        else:
+            (folder / name).unlink(missing_ok=True)
 
 
 class Submission:
@@ -60,60 +59,121 @@ class Submission:
         self.notebooks = [path for path in self.files if is_notebook(path.name)]
 
     def digest(self) -> str:
-        """Changes whenever anything that grading reads does."""
-        digest = hashlib.sha256()
+        """Changes whenever any file that was handed in does."""
+        contents = {}
         for path in self.files:
-            digest.update(path.relative_to(self.folder).as_posix().encode(errors="replace"))
-            if is_notebook(path.name) or path.name == TIMESTAMP or path.suffix == ".py":
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()
+            name = path.relative_to(self.folder).as_posix()
+            try:
+                contents[name] = file_digest(path)
+            except OSError:  # grading says so, and the other students go on
+                contents[name] = ""
+        return digest_of(contents)
 
     def was_unusable(self) -> bool:
         """Whether grading found a cause not to grade it."""
-        return "cause" in self.course.record("result", self.lesson, self.student)
+        result = self.course.records.get(Result, self.lesson, self.student)
+        return result is not None and result.unusable is not None
+
+    def timestamp_text(self) -> str:
+        path = self.folder / TIMESTAMP
+        if path not in self.files:
+            return ""
+        content = path.read_bytes()[:400]
+        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return " ".join(content.decode("utf-16" if is_wide else "utf-8-sig", "replace").split())
 
     def timestamp(self) -> datetime | None:
-        path = self.folder / TIMESTAMP
-        text = path.read_text("utf-8-sig", "replace").strip() if path in self.files else ""
-        if not text:
+        if not (text := self.timestamp_text()):
             return None
-        if (written := _AS_NBGRADER_WRITES.fullmatch(text)) and tz.gettz(written[1]):
-            with suppress(ValueError):
-                return parse_utc(text)
-        # nbgrader takes a time with no zone for UTC, and an instructor may mean their own.
-        moment = in_utc(text[:100], UTC, TIMESTAMP)
-        if moment != in_utc(text[:100], self.zone, TIMESTAMP):
-            raise Refusal(f"{TIMESTAMP} names no time zone. Add UTC, or an offset such as +01:00")
-        return moment
+        exchange = tz.gettz(self.course.config.get("Exchange", {}).get("timezone", "UTC"))
+        return timestamp_in_utc(text, [self.zone, exchange or UTC], TIMESTAMP)
 
-    def work(self, template: Template) -> Work:
-        """The notebook to grade. Raises Refusal, with the cause, unless there is exactly one."""
-        if self.receipt.draft:
-            raise Refusal(DRAFT)
+    def works(self, templates: Sequence[Template]) -> dict[str, Work]:
+        """The notebook to grade for each template that has one, by name.
+
+        Raises Refusal, with the cause, if there is none at all, or a doubt about which.
+        """
         if not self.notebooks:
             names = [path.name for path in self.files if path.name != TIMESTAMP]
             others = ", ".join([*names[:5], *self.receipt.refused])
-            raise Refusal("no notebook was submitted" + f", only {others}" * bool(others))
-        if len(self.notebooks) > MAX_NOTEBOOKS:
+            raise Refusal(f"no notebook was submitted{', only ' + others if others else ''}")
+        if len(self.notebooks) > MAX_NOTEBOOKS + len(templates) - 1:
             raise Refusal(f"held: more than {MAX_NOTEBOOKS} notebooks were submitted")
-        candidates: dict[object, tuple[Path, Work | Refusal]] = {}
-        strays = []
+        offered: dict[Template, list[Path]] = defaultdict(list)
+        unreadable = []
         for path in self.notebooks:
             try:
+                offered[_likeliest(path, templates)].append(path)
+            except Refusal as cause:
+                unreadable.append(str(cause))
+        works, strays = {}, list(unreadable)
+        for template, paths in offered.items():
+            if work := self._chosen(template, paths, strays):
+                works[template.name] = work
+        if not works:
+            raise Refusal("; ".join(strays))
+        if unreadable and len(works) < len(templates):
+            raise Refusal(unreadable[0])  # it may be the one that is missing
+        next(iter(works.values())).notes += [f"ignored {stray}" for stray in strays]
+        return works
+
+    def work(self, template: Template) -> Work:
+        """The same, for an assignment of one notebook."""
+        return self.works([template])[template.name]
+
+    def _chosen(self, template: Template, paths: list[Path], strays: list[str]) -> Work | None:
+        """The one of `paths` to grade. The others are added to `strays`, each with its cause."""
+        named = self.folder / f"{template.name}.ipynb"
+        distinct: dict[object, tuple[Path, Work | Refusal]] = {}
+        for path in sorted(paths, key=lambda path: path != named):
+            try:
                 work = Work.read(template, path, self.folder)
-                candidates.setdefault(tuple(cell.source for cell in work.cells), (path, work))
+                distinct.setdefault(tuple(cell.source for cell in work.cells), (path, work))
             except NotThisLesson as cause:
                 strays.append(f"{path.name}: {cause}")
             except Refusal as cause:
-                candidates[path] = (path, cause)
-        if not candidates:
-            raise Refusal("; ".join(strays))
+                distinct[path] = (path, cause)
+        candidates = dict(distinct.values())
+        blank = [p for p, w in candidates.items() if isinstance(w, Work) and _is_blank(w)]
+        if len(blank) < len(candidates):
+            for path in blank:
+                del candidates[path]
+                strays.append(f"{path.name}: it holds no answers")
+        if isinstance(candidates.get(named), Work):
+            # The exchange hands in a whole folder, and an LMS only what the student picked.
+            is_folder = (self.folder / EXCHANGE_SECRET) in self.files
+            for path in [path for path in candidates if path != named]:
+                if is_folder or _JUPYTERS_COPY.search(path.name):
+                    del candidates[path]
+                    strays.append(f"{path.name}: {named.name} has the assignment's name")
         if len(candidates) > 1:
-            listed = ", ".join(path.name for path, _ in candidates.values())
+            listed = ", ".join(sorted(path.name for path in candidates))
             raise Refusal(f"held: several notebooks could be the one to grade ({listed})")
-        [(_, found)] = candidates.values()
+        found = next(iter(candidates.values()), None)
         if isinstance(found, Refusal):
             raise found
-        found.notes += [f"ignored {stray}" for stray in strays]
         return found
+
+
+def _is_blank(work: Work) -> bool:
+    return not any(cells or work.is_lost(answer) for answer, cells in work.answers.items())
+
+
+def _likeliest(path: Path, templates: Sequence[Template]) -> Template:
+    """Which of an assignment's notebooks a file is: by its name, or else by its cells."""
+    named = [one for one in templates if path.name == f"{one.name}.ipynb"]
+    if len(templates) == 1 or named:
+        return (named or templates)[0]
+
+    def marks(notebook: Notebook) -> set[str]:
+        return {m for cell in notebook.cells for m in (cell.id, cell.grade_id, cell.source) if m}
+
+    theirs = marks(read_notebook(path))
+    fits = {
+        one: (len(theirs & marks(one.notebook)), path.name.startswith(one.name))
+        for one in templates
+    }
+    best, second = sorted(templates, key=lambda one: fits[one], reverse=True)[:2]
+    if fits[best] == fits[second] and fits[best][0]:
+        raise Refusal(f"{path.name} could be {best.name}.ipynb or {second.name}.ipynb")
+    return best

@@ -1,0 +1,171 @@
+"""Where stock nbgrader comes in: what only it can run, and taking over the scores that it gave."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from nbgrader.converters import Autograde, BaseConverter, NbGraderException
+from nbgrader.preprocessors import Execute
+from nbgrader.utils import temp_attrs
+from traitlets import import_item
+from traitlets.config import Config
+
+from qpole.classroom.course import Course
+from qpole.classroom.ledger import NO_RESPONSE, Entry
+from qpole.classroom.locations import mend_globbing
+from qpole.classroom.results import UNKNOWN, CellResult, Result, cell_results
+from qpole.classroom.submission import Submission
+from qpole.errors import Refusal
+from qpole.exercises import LESSONS
+from qpole.grader.notebook import Notebook, read_notebook
+from qpole.grader.runner import Limits
+from qpole.grader.template import Template
+
+# These are about starting and stopping a kernel, and cannot change what an answer earns.
+_HARMLESS_EXECUTE_OPTIONS = {
+    *("allow_errors", "error_on_timeout", "execute_retries", "interrupt_on_timeout"),
+    *("iopub_timeout", "raise_on_iopub_timeout", "record_timing", "shutdown_kernel"),
+    *("startup_timeout", "timeout"),
+}
+_EXECUTE_SECTIONS = ("NotebookClient", "ExecutePreprocessor", "Execute")
+
+
+def obstacles(course: Course, lesson: str, templates: Sequence[Template]) -> list[str]:
+    """Why qpole's grader cannot stand in for nbgrader on one of an instructor's own assignments."""
+    if lesson in LESSONS:
+        return []
+    found = []
+    for template in templates:
+        if (language := _language(template.notebook)).lower() not in ("python", "python3"):
+            found.append(f"{template.name}.ipynb is in {language}, not in Python")
+    options = _ignored_options(course.config, lesson)
+    return found + [f"nbgrader's configuration sets {option}" for option in options]
+
+
+def limits_for(course: Course, lesson: str) -> Limits:
+    """An instructor's own assignment gets as long for a cell as nbgrader would give it."""
+    limits, timeout = course.settings.limits, _execute_options(course.config).get("timeout")
+    if lesson in LESSONS:
+        return limits
+    if isinstance(timeout, int | float):
+        return replace(limits, seconds=max(limits.seconds, timeout))
+    if limits.seconds == Limits().seconds:
+        return replace(limits, seconds=max(limits.seconds, Execute.timeout.default_value))
+    return limits
+
+
+def autograde(course: Course, submission: Submission) -> None:
+    """Have stock nbgrader grade a submission, unconfined. Raises Refusal if it fails."""
+    mend_globbing()
+    converter = Autograde(coursedir=course.layout, config=course.config, force=True)
+    converter.create_student, errors = True, _Errors()
+    converter.log = logging.Logger("qpole.stock")
+    converter.log.addHandler(errors)
+    course.db.commit()  # nbgrader opens connections of its own
+    names = {"assignment_id": submission.lesson, "student_id": submission.student}
+    try:
+        with temp_attrs(course.layout, notebook_id="*", student_id_exclude="", **names):
+            BaseConverter.start(converter)  # `Autograde.start` would lead back to qpole
+    except NbGraderException as error:
+        raise Refusal(f"nbgrader could not grade it: {errors.cause or error}") from None
+    finally:
+        course.db.expire_all()
+
+
+def result_in_gradebook(entry: Entry) -> Result:
+    """The result that a student's automatic scores and autograded notebooks amount to."""
+    ledger, cells = entry.ledger, dict[str, CellResult]()
+    blank = [key for key, row in entry.comments.items() if row.auto_comment == NO_RESPONSE]
+    for name in ledger.notebooks:
+        with suppress(Refusal, OSError):
+            path = ledger.course.notebook("autograded", ledger.lesson, entry.student, name)
+            cells.update(cell_results(name, read_notebook(path, False), blank, ledger.tests))
+    for key, grade in entry.grades.items():
+        unknown = CellResult(key, UNKNOWN, test_digest=ledger.tests.get(key, ""))
+        cell, points = cells.setdefault(key, unknown), ledger.graded[key].points
+        if grade.auto_score is not None and points:
+            cell.credit = grade.auto_score / points
+        elif cell.blank:
+            cell.credit = 0.0
+    return Result(cells=cells)
+
+
+def is_up_to_date(entry: Entry, submission: Submission) -> bool:
+    """Whether what stock nbgrader graded is what submitted/ holds now."""
+    course, lesson = submission.course, submission.lesson
+    try:
+        if (
+            course.layout.get_existing_timestamp(str(submission.folder))
+            != entry.submission.timestamp
+        ):
+            return False
+    except (AttributeError, ValueError, OverflowError):  # nbgrader's ways to fail on a timestamp
+        return False
+    return all(
+        _answers(course.notebook("submitted", lesson, entry.student, name))
+        == _answers(course.notebook("autograded", lesson, entry.student, name))
+        for name in entry.ledger.notebooks
+    )
+
+
+def _answers(path: Path) -> dict[str, str] | None:
+    try:
+        cells = read_notebook(path, limited=False).cells
+    except (Refusal, OSError):
+        return None
+    return {cell.grade_id: cell.source for cell in cells if cell.nbgrader.get("solution")}
+
+
+class _Errors(logging.Handler):
+    """Keeps the last line of the traceback that nbgrader logs, which says what went wrong."""
+
+    cause = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()).startswith("Traceback"):
+            self.cause = message.strip().splitlines()[-1]
+
+
+def _language(notebook: Notebook) -> str:
+    kernel, info = (notebook.metadata.get(key) or {} for key in ("kernelspec", "language_info"))
+    name = str(kernel.get("name", "python"))
+    guess = "python" if "python" in name.lower() else name
+    return str(kernel.get("language") or info.get("name") or guess)
+
+
+def _execute_options(config: Config) -> dict[str, object]:
+    return {name: value for part in _EXECUTE_SECTIONS for name, value in _set(config, part).items()}
+
+
+def _set(config: Config, section: str) -> dict[str, object]:
+    """A class's options, which may also be given for it inside `Autograde`."""
+    return {**config.get(section, {}), **config.get("Autograde", {}).get(section, {})}
+
+
+def _ignored_options(config: Config, lesson: str) -> Iterator[str]:
+    usual, chosen = Autograde(), Autograde(config=config)
+    for option in ("sanitize_preprocessors", "autograde_preprocessors"):
+        steps = [import_item(s) if isinstance(s, str) else s for s in getattr(chosen, option)]
+        if steps != getattr(usual, option):
+            yield f"Autograde.{option}"
+    for option in ("pre_convert_hook", "post_convert_hook"):
+        if getattr(chosen, option):
+            yield f"Autograde.{option}"
+    if chosen.exclude_overwriting.get(lesson):
+        yield "Autograde.exclude_overwriting"
+    for step in ("OverwriteCells", "Execute", "SaveAutoGrades", "AssignLatePenalties"):
+        if _set(config, step).get("enabled") is False:
+            yield f"{step}.enabled"
+    if _set(config, "IgnorePattern").get("enabled") and _set(config, "IgnorePattern").get(
+        "pattern"
+    ):
+        yield "IgnorePattern.pattern"
+    options = _execute_options(config)
+    if options.get("timeout", 1) in (None, -1, 0):
+        yield "Execute.timeout to no limit"
+    if options.get("kernel_name") in ("", "python", "python3"):
+        del options["kernel_name"]
+    for option in sorted(options.keys() - _HARMLESS_EXECUTE_OPTIONS - {"enabled"}):
+        yield f"Execute.{option}"
