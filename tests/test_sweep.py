@@ -21,7 +21,7 @@ spans = st.tuples(st.floats(-3, -0.01), st.floats(0.01, 3))
 def recipes(draw):
     steps = draw(st.integers(5, 60))
     return Recipe(
-        num_bins=draw(st.tuples(*[st.integers(1, 8)] * 4)),
+        num_bins=draw(st.tuples(*[st.integers(1, 8)] * 2, st.integers(1, 70), st.integers(1, 300))),
         ranges=draw(st.tuples(*[spans] * 4)),
         eta=draw(st.floats(0.01, 1)),
         gamma=draw(st.floats(0, 1)),

@@ -1,21 +1,23 @@
 """The whole program on one page, and the same program made from a student's own saved pieces."""
 
+import os
+import pickle
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from qpole.checks.limits import SECONDS
+from qpole.checks.reach import Reach
 from qpole.checks.sources import program_with
 from qpole.display import show_rich
 from qpole.errors import Refusal
-from qpole.exercises import EXERCISES, LESSONS
-from qpole.grader.execute import new_namespace, run_steps
-from qpole.grader.notebook import read_notebook
-from qpole.grader.program import Slicer
+from qpole.exercises import LESSONS
+from qpole.grader.batch import run_batch
+from qpole.grader.marking import Marks, mark
+from qpole.grader.protocol import IN_WORKER, Limits
+from qpole.grader.runner import Runner
 from qpole.grader.template import Template
 from qpole.grader.work import Work
-from qpole.tutor import assess
 
 _LESSONS = list(LESSONS)[1:6]
 PIECES = [e.id for lesson in _LESSONS for e in LESSONS[lesson] if e.id != "discounted_return"]
@@ -28,9 +30,12 @@ def own_environment(folder: str | Path = ".") -> Any:
     """
     theirs = _passing_pieces(Path(folder))
     program = program_with()
-    program.update({name: piece for name, (piece, _) in theirs.items()})
-    for _, names in theirs.values():
-        names.update({name: program[name] for name in PIECES if name in names})
+    program.update(theirs)
+    if "state_index" in theirs:
+        program["state_index"] = _whole(theirs["state_index"])
+    for names, name in [used for piece in theirs.values() for used in Reach(piece).names]:
+        if name in (*PIECES, "apply_options"):
+            names[name] = program[name]
     supplied = [name for name in PIECES if name not in theirs]
     print(f"{len(theirs)} of the {len(PIECES)} pieces are your own.")
     if supplied:
@@ -63,28 +68,27 @@ def _bare(source: str) -> str:
 def _saved_lessons(folder: Path) -> Iterator[tuple[str, Work | None]]:
     for lesson in _LESSONS:
         try:
-            yield lesson, Work(Template.of_kit(lesson), read_notebook(folder / f"{lesson}.ipynb"))
+            yield lesson, Work.read(Template.of_kit(lesson), folder / f"{lesson}.ipynb", folder)
         except (OSError, Refusal):
             yield lesson, None
 
 
-def _passing_pieces(folder: Path) -> dict[str, tuple[Any, dict[str, Any]]]:
-    """Each saved piece that passes its check, with the namespace that it lives in."""
-    found = {}
-    for _, work in _saved_lessons(folder):
-        if work is None:
-            continue
-        slicer = Slicer(work)
-        for test in work.template.tests:
-            for name in set(test.exercises).intersection(PIECES):
-                names = new_namespace()
-                run_steps(slicer.for_exercise(name, test).steps, names, SECONDS)
-                if name in names and assess(EXERCISES[name], names[name]).passed:
-                    found[name] = (
-                        _whole(names[name]) if name == "state_index" else names[name],
-                        names,
-                    )
-    return found
+def _passing_pieces(folder: Path) -> dict[str, Any]:
+    """Each saved piece that the grader would pass, brought over from the worker that ran it."""
+    if IN_WORKER in os.environ:
+        return {}  # lesson 06 is among the lessons that are run, and would call this again
+
+    def marked(work: Work, runner: Runner) -> Marks:
+        return mark(work, runner, {}, pickles=True)
+
+    works = [work for _, work in _saved_lessons(folder) if work and work.is_started]
+    return {
+        name: pickle.loads(piece)
+        for _, marks in run_batch(works, marked, Limits(), confined=False)
+        if isinstance(marks, Marks)
+        for name, piece in marks.pickles.items()
+        if piece and name in PIECES
+    }
 
 
 def _whole(index: Callable[..., Any]) -> Callable[..., int]:

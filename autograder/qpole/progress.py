@@ -1,19 +1,17 @@
 """`qpole progress`: what passes in a folder of saved lessons, and what to do next."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from qpole.errors import Refusal
 from qpole.exercises import LESSONS
-from qpole.grader.marking import mark
-from qpole.grader.notebook import read_notebook, with_helper_files
-from qpole.grader.runner import Limits, Runner
+from qpole.grader.batch import run_batch
+from qpole.grader.marking import Marks, mark
+from qpole.grader.protocol import Limits
 from qpole.grader.template import Template
 from qpole.grader.work import Work
-from qpole.machine import usable_cores
 
 
 @dataclass
@@ -26,32 +24,40 @@ def progress_lines(folder: Path) -> Iterator[str]:
     paths = [folder / f"{lesson}.ipynb" for lesson in LESSONS]
     if not any(path.is_file() for path in paths):
         raise Refusal(f"There are no lessons in {folder}. `qpole lab` puts them in a folder.")
-    next_step = ""
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        for path, state in zip(paths, pool.map(_state_of, paths)):
-            yield f"{path.stem:<16}{state.summary}"
-            next_step = next_step or state.next_step
-    yield f"\nNext: {next_step}" if next_step else "\nEverything here is done."
+    states, started = {}, {}
+    for path in paths:
+        found = _opened(path)
+        if isinstance(found, State):
+            states[path] = found
+        else:
+            started[found] = path
+    for work, marks in run_batch(list(started), partial(mark, seeds={}), Limits(), confined=False):
+        states[started[work]] = _state_of(started[work], work, marks)
+    yield from (f"{path.stem:<16}{states[path].summary}" for path in paths)
+    steps = [states[path].next_step for path in paths if states[path].next_step]
+    yield f"\nNext: {steps[0]}" if steps else "\nEverything here is done."
 
 
-def _state_of(path: Path) -> State:
+def _opened(path: Path) -> Work | State:
+    """The notebook, if there is anything in it to check."""
     if not path.is_file():
         return State("not in this folder")
-    template = Template.of_kit(path.stem)
     try:
-        work = Work(template, with_helper_files(read_notebook(path), path.parent.glob("*.py")))
+        work = Work.read(Template.of_kit(path.stem), path, path.parent)
     except Refusal as cause:
         return State(
             f"cannot be read: {cause}", f"move {path.name} away, and `qpole lab` restores it."
         )
-    if not any(work.answers.values()):
-        return State("not started", f"open {path.name}.")
+    return work if work.is_started else State("not started", f"open {path.name}.")
 
-    with closing(Runner(Limits(), confined=False)) as runner:
-        verdicts = list(mark(work, runner, {}).verdicts.values())
+
+def _state_of(path: Path, work: Work, marks: Marks | Refusal) -> State:
+    if isinstance(marks, Refusal):
+        return State(f"cannot be checked: {marks}", f"look at the code in {path.name}.")
+    verdicts, template = list(marks.verdicts.values()), work.template
     failed = [verdict for verdict in verdicts if not verdict.passed]
     questions = [cell for cell in template.answers if cell.kind == "markdown"]
-    answered = sum(bool(work.answers[cell]) for cell in questions)
+    answered = sum(map(work.is_written, questions))
     summary = (
         f"{len(verdicts) - len(failed)} of {len(verdicts)} checks pass, "
         f"{answered} of {len(questions)} written answers given"

@@ -1,44 +1,47 @@
 """What a student calls in a notebook: check, hint, explain and score."""
 
-import secrets
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from qpole.checks.exercise import Exercise
-from qpole.checks.fairness import judged_fairly
-from qpole.checks.judge import judge
-from qpole.checks.probe import PUBLIC_SEED, probe
-from qpole.checks.reach import Reach
+from qpole.checks.policy import LocalAnswer, first_round, second_round
 from qpole.checks.secret import stock_grading_seed
 from qpole.checks.verdict import WIDTH, CheckFailed, Verdict
 from qpole.display import in_notebook, show_rich
-from qpole.exercises import earlier_than, find
+from qpole.exercises import find
 
+BORROWED_SCORE = "This is the course's own recipe, so it earns nothing if you hand it in."
 CAPSTONE_POINTS = 10
 _hints_given: Counter[str] = Counter()
 
 
+def examine(exercise: Exercise, piece: Any, scoring: bool = False) -> Verdict:
+    """The verdict on a piece in this process. In the grader's worker, the grader gives it."""
+    answer = LocalAnswer(exercise, piece)
+    return second_round(answer, first_round(answer, scoring), stock_grading_seed(exercise.id))
+
+
 def check(exercise_id: str, piece: Any) -> None:
     """Test `piece` against its exercise. Raises CheckFailed, which says what went wrong."""
-    verdict = assess(find(exercise_id), piece)
+    verdict = examine(find(exercise_id), piece)
     if not verdict.passed:
         raise _failure(verdict)
-    print(verdict.text())
+    print(replace(verdict, card="").text())
 
 
 def score(recipe: Any, out_of: float = CAPSTONE_POINTS) -> float:
     """Print the capstone's score card for `recipe`, and return the points that it earns."""
     exercise = find("my_recipe")
-    verdict = assess(exercise, recipe)
+    verdict = examine(exercise, recipe, scoring=True)
+    if verdict.mistake == "borrowed":
+        verdict = first_round(LocalAnswer(exercise, replace(recipe)), scoring=True)
+        verdict.card += f"\n{BORROWED_SCORE}"
     if not verdict.passed:
         raise _failure(verdict)
-    assert exercise.score is not None
-    seed = stock_grading_seed(exercise.id) or PUBLIC_SEED
-    credit, card = exercise.score(probe(exercise, recipe, seed)[0], seed)
-    print(card)
-    return round(float(credit * out_of), 6)
+    print(verdict.card)
+    return round(float(verdict.credit * out_of), 6)
 
 
 def hint(exercise_id: str) -> None:
@@ -57,34 +60,6 @@ def explain(exercise_id: str) -> None:
 
     text = f"```python\n{find(exercise_id).source}\n```\n\n{explanation(exercise_id)}"
     show_rich({"text/markdown": text, "text/plain": text})
-
-
-def assess(exercise: Exercise, piece: Any) -> Verdict:
-    """The verdict on a piece that lives in this process."""
-    verdict = _assessed_on(PUBLIC_SEED, exercise, piece)
-    if not verdict.passed:
-        return verdict
-    if grading_seed := stock_grading_seed(exercise.id):
-        return _assessed_on(grading_seed, exercise, piece).without_inputs()
-    # A new seed each time, so that the visible cases cannot be learned by heart.
-    second = _assessed_on(secrets.randbits(56), exercise, piece)
-    return verdict if second.passed else second
-
-
-def _assessed_on(seed: int, exercise: Exercise, piece: Any) -> Verdict:
-    def attempt(replace: Sequence[str]) -> Verdict:
-        return judge(exercise, probe(exercise, piece, seed, replace), seed)
-
-    def wrong_earlier() -> list[str]:
-        used = {name: names.get(name) for names, name in Reach(piece).names}
-        return [
-            earlier.id
-            for earlier in earlier_than(exercise)
-            if used.get(earlier.id, earlier.answer) is not earlier.answer
-            and _assessed_on(seed, earlier, used[earlier.id]).misbehaves
-        ]
-
-    return judged_fairly(attempt, wrong_earlier)
 
 
 def _failure(verdict: Verdict) -> CheckFailed:

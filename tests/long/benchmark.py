@@ -26,11 +26,11 @@ from qpole.checks import judge, probe
 from qpole.checks.sources import program_with
 from qpole.classroom import synthetic
 from qpole.exercises import EXERCISES, LESSONS
-from qpole.pictures import sliders
+from qpole.pictures import canvas, sliders
 from qpole.recipes import BEST
 from qpole.reference import Environment
 from qpole.workspace import add_lessons
-from tests.classes import ClassRoom, as_bytes, notebook
+from tests.classes import ClassRoom, as_bytes, notebook, with_cell, zipped
 from tests.plain_port import book_lengths
 
 # Without cached bytecode, stock nbgrader would be slowed unfairly.
@@ -125,6 +125,7 @@ def training(folder):
         code, cache = "import qpole; qpole.sweep(qpole.Recipe(), [0])", str(folder / "numba")
         print(f"first sweep, {state}: {python(code, env={'NUMBA_CACHE_DIR': cache})[0]:.1f} s")
 
+    canvas.in_notebook = lambda: True  # figures are rendered only in a notebook
     timed(sliders.redraw, sliders.DEFAULTS)
     moves = [{"eta": 0.05}, {"eta": 1.0}, {"bins": 2}, {"bins": 10}, {"gamma": 0.5}]
     moves += [{"mirror": True}, {"epsilon_start": 0.0}, {"bins": 10, "mirror": True, "eta": 0.1}]
@@ -144,9 +145,38 @@ def student(folder):
         print(f"train {film}: {command('qpole', 'train', '--video', folder / film)[0]:.1f} s")
 
 
+# Cells that students add: trying a piece out, a small experiment, and now and then a plot.
+OWN_CELLS = {
+    "02_discretize": [
+        "print(bins(0, 1, 4), bins(-2.4, 2.4, 6))",
+        "mine = [bins(-1, 1, 4)] * 2\nfor x in np.linspace(-1, 1, 9):\n"
+        "    print(state_index(digitize([x, -x], mine), (4, 4)))",
+    ],
+    "06_environment": [
+        "print([shape_reward(n, True, 195) for n in (10, 194, 195)])",
+        "trial = Environment(Recipe(max_episodes=5), seed=1)\nprint(trial.run().lengths)",
+    ],
+}
+PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 4, 9])\nplt.show()"
+
+
+def _used(lesson, size):
+    """Synthetic notebooks as they are after a sitting: run, with cells of their own."""
+    for number, book in enumerate(synthetic.class_work(lesson, size)):
+        last_check = f"check-{LESSONS[lesson][-1].id}"
+        first, second = OWN_CELLS[lesson]
+        with_cell(with_cell(book, first, last_check), second)
+        if number % 10 == 0:
+            with_cell(book, PLOT, last_check)
+        for count, cell in enumerate((c for c in book["cells"] if c["cell_type"] == "code"), 1):
+            cell["execution_count"] = count
+        yield book
+
+
 def _course(folder, lesson, size):
     root, download = folder / f"{lesson}-{size}", folder / f"{lesson}-{size}.zip"
-    synthetic.write_canvas_zip(download, lesson, size, accidents=False)
+    names = (f"synthetic_{1001 + n}_{50_000 + n}_{lesson}.ipynb" for n in range(size))
+    zipped(download, dict(zip(names, _used(lesson, size))))
     command("qpole", "course", "init", root, "--lessons", lesson)
     return root, ("collect", lesson, download)
 

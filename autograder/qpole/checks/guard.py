@@ -30,13 +30,22 @@ class Borrowed(BaseException):
     """The piece ran the reference's own answer to its exercise."""
 
 
-class _Nowhere(io.TextIOBase):
+class Nowhere(io.TextIOBase):
+    """A stream that keeps nothing."""
+
+    encoding, written = "utf-8", False
+
     def write(self, text: str) -> int:
+        self.written = self.written or bool(text)
         return len(text)
 
 
-def _refuse_input(*_: Any) -> str:
+def refuse_input(*_: Any) -> str:
     raise AskedForInput
+
+
+def _nothing(*_: Any, **__: Any) -> None:
+    pass
 
 
 def _exit(*_: Any) -> None:
@@ -58,11 +67,11 @@ def rebound(names: dict[str, Any], name: str, value: Any = _ABSENT) -> Iterator[
 @contextmanager
 def quiet() -> Iterator[None]:
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(_Nowhere()))
-        stack.enter_context(redirect_stderr(_Nowhere()))
+        stack.enter_context(redirect_stdout(Nowhere()))
+        stack.enter_context(redirect_stderr(Nowhere()))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(np.errstate(all="ignore"))
-        stack.enter_context(rebound(vars(builtins), "input", _refuse_input))
+        stack.enter_context(rebound(vars(builtins), "input", refuse_input))
         stack.enter_context(rebound(vars(logging.root), "handlers", [logging.NullHandler()]))
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
@@ -70,7 +79,7 @@ def quiet() -> Iterator[None]:
             from IPython.utils.capture import capture_output
 
             stack.enter_context(capture_output(stdout=False, stderr=False))
-            stack.enter_context(rebound(vars(shell.display_pub), "clear_output", lambda **_: None))
+            stack.enter_context(rebound(vars(shell.display_pub), "clear_output", _nothing))
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             figures = set(pyplot.get_fignums())
             stack.callback(lambda: [pyplot.close(n) for n in set(pyplot.get_fignums()) - figures])

@@ -53,7 +53,9 @@ class _Hearing:
         return self.seen[case].get("error")
 
     def _compared(self, case: Case) -> Mismatch | None:
-        if (error := self._error(case)) and (not case.traced or error["type"] == "Borrowed"):
+        if (error := self._error(case)) and (
+            not case.traced or error["type"] in ("Borrowed", "Died")
+        ):
             return None
         return case.compare(self.seen[case], self.right[case])
 

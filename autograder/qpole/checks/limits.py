@@ -6,7 +6,8 @@ import re
 import sys
 import sysconfig
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
@@ -14,6 +15,9 @@ from typing import Any
 import qpole
 
 SECONDS = 10.0
+PATIENCE = 3  # code may wait this many times as long as it may compute
+TICK = 0.05
+LONGEST_TICK = 0.25  # a longer one means that we were not running either
 _OURS = os.path.dirname(qpole.__file__) + os.sep
 _INSTALLED = (_OURS, sysconfig.get_path("stdlib"), "<frozen", "numpy/", "numpy\\")
 
@@ -45,16 +49,44 @@ class OutOfTime(Stopped):
     """The piece ran past its time limit."""
 
 
+class Allowance:
+    """Processor time that code may use. Waiting counts for less, and a suspension not at all."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self.computed, self.waited = seconds, 0.0, 0.0
+
+    def charge(self, computed: float, elapsed: float) -> None:
+        self.computed += computed
+        self.waited += max(0.0, min(elapsed, LONGEST_TICK) - computed)
+
+    @property
+    def used(self) -> float:
+        return max(self.computed, self.waited / PATIENCE)
+
+    @property
+    def overrun(self) -> float:
+        return self.used - self.seconds
+
+
+def ticks(clock: Callable[[], float], finished: threading.Event) -> Iterator[tuple[float, float]]:
+    """Until `finished`, the processor time by `clock` and the real time of each short interval."""
+    before = clock(), time.monotonic()
+    while not finished.wait(TICK):
+        now = clock(), time.monotonic()
+        yield now[0] - before[0], now[1] - before[1]
+        before = now
+
+
 @contextmanager
 def time_limit(seconds: float, running: threading.Event) -> Iterator[None]:
     """After `seconds`, raise OutOfTime in this thread while `running` is set. Needs no signals."""
     thread, finished = ctypes.c_ulong(threading.get_ident()), threading.Event()
 
     def watch() -> None:
-        wait = seconds
-        while not finished.wait(wait):
-            wait = 0.05
-            if running.is_set():
+        allowance = Allowance(seconds)
+        for interval in ticks(time.process_time, finished):
+            allowance.charge(*interval)
+            if allowance.overrun > 0 and running.is_set():
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
 
     watcher = threading.Thread(target=watch, daemon=True)

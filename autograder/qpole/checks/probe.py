@@ -87,6 +87,8 @@ def _observed(case: Case, piece: Any, running: threading.Event) -> Seen:
 
 def _is_borrowed(exercise: Exercise, piece: Any, reach: Reach) -> bool:
     answer = exercise.answer
+    if piece is answer:
+        return True
     if isinstance(piece, type) and isinstance(answer, type) and issubclass(piece, answer):
         return True
     ours = {id(function.__code__) for function in guard.functions_of(answer)}

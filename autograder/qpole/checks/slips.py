@@ -46,6 +46,8 @@ _BAD_CALL = re.compile(r"takes .*(positional argument|no arguments)|missing \d+ 
 
 
 def slip_of_error(error: dict[str, Any]) -> str | None:
+    if error["type"] == "Died":  # the grader's word for a worker that gave no reply
+        return error["message"] if error["message"] in SLIPS else "crashed"
     if error["self"]:
         return "missing-self"
     if error["type"] == "TypeError" and not error["lines"] and _BAD_CALL.search(error["message"]):
@@ -58,7 +60,7 @@ def slip_of_error(error: dict[str, Any]) -> str | None:
 
 def error_rows(error: dict[str, Any]) -> list[tuple[str, str]]:
     rows = []
-    if error["type"] not in _BY_TYPE and error["type"] != "Stopped":
+    if error["type"] not in _BY_TYPE and error["type"] not in ("Stopped", "Died"):
         rows.append(("Raised", f"{error['type']}: {error['message']}".removesuffix(": ")))
     places = [
         f"line {line}, in {name}: {text[:200]}".removesuffix(": ")

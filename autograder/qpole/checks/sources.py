@@ -5,6 +5,7 @@ import inspect
 import re
 import sys
 import textwrap
+from dataclasses import is_dataclass
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
@@ -49,15 +50,19 @@ def program_with(*sources: str) -> dict[str, Any]:
     """A private copy of the reference, in which `sources` replace the pieces that they define."""
     names = dict(_reference_names(), __name__="program")
 
+    def is_reference(value: Any) -> bool:
+        return value.__module__.startswith(reference.__name__)
+
     def rehomed(value: Any) -> Any:
-        if not isinstance(value, FunctionType) or not value.__module__.startswith("qpole.ref"):
+        if not isinstance(value, FunctionType) or not is_reference(value):
             return value
         return FunctionType(value.__code__, names, value.__name__, value.__defaults__)
 
     names.update({name: rehomed(value) for name, value in names.items()})
-    for name in ("Brain", "Agent", "Environment"):
-        methods = {k: rehomed(v) for k, v in vars(names[name]).items() if inspect.isfunction(v)}
-        names[name] = type(name, (), methods)
+    for name, value in list(names.items()):
+        if isinstance(value, type) and is_reference(value) and not is_dataclass(value):
+            methods = {k: rehomed(v) for k, v in vars(value).items() if inspect.isfunction(v)}
+            names[name] = type(name, (), methods)
     for source in sources:
         exec(compile(source, "<specimen>", "exec"), names)
     return names

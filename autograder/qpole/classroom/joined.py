@@ -26,12 +26,8 @@ def joined_notebook(work: Work, marks: Marks) -> dict[str, Any]:
     extras: dict[Cell | None, list[Cell]] = defaultdict(list)
     anchor = None
     for theirs in work.cells:
-        origin = work.origin.get(theirs)
-        anchor = origin or anchor
-        if theirs not in used and theirs.source.strip() not in (
-            "",
-            origin and origin.source.strip(),
-        ):
+        anchor = work.origin.get(theirs, anchor)
+        if theirs not in used and theirs not in work.untouched and theirs.source.strip():
             extras[anchor].append(theirs)
 
     cells = [_students_own(extra) for extra in extras[None]]
@@ -42,12 +38,12 @@ def joined_notebook(work: Work, marks: Marks) -> dict[str, Any]:
             answer = Cell(ours.kind, work.answer_text(ours), attachments=pictures)
             cell |= _students_own(answer) | {"metadata": ours.metadata}
         elif ours.grade_id in verdicts:
-            cell["outputs"] = _outputs(verdicts[ours.grade_id], ours.nbgrader["points"])
-        elif (
-            ours.kind == "code"
-            and work.copies[ours]
-            and work.copies[ours][-1].source == ours.source
-        ):
+            cell["outputs"] = _outputs(
+                verdicts[ours.grade_id],
+                ours.nbgrader["points"],
+                marks.test_messages.get(ours.grade_id),
+            )
+        elif ours.kind == "code" and work.copies[ours] and work.copies[ours][-1] in work.untouched:
             cell["outputs"] = _saved_outputs(work.copies[ours][-1])
         cells += [cell, *map(_students_own, extras[ours])]
     for number, cell in enumerate(cells):
@@ -97,9 +93,9 @@ def _saved_outputs(cell: Cell) -> list[dict[str, Any]]:
     return kept
 
 
-def _outputs(verdict: Verdict, points: float) -> list[dict[str, Any]]:
+def _outputs(verdict: Verdict, points: float, message: str | None) -> list[dict[str, Any]]:
     """Outputs from which nbgrader itself would work out the same points."""
-    text = verdict.text()
+    text = message or verdict.text()
     if not verdict.passed:
         error = {"ename": "CheckFailed", "evalue": verdict.diagnosis}
         return [error | {"output_type": "error", "traceback": text.splitlines()}]

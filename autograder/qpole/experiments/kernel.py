@@ -47,6 +47,7 @@ register_jitable(_nrt=True, forceinline=True)(decide_action)  # Numba's rng.inte
 GRAVITY, POLE_MASS, TOTAL_MASS, HALF_POLE, FORCE, TICK = 9.8, 0.1, 1.1, 0.5, 10.0, 0.02
 MAX_POSITION, MAX_ANGLE = 2.4, 12 * 2 * math.pi / 360
 TEST_EPISODES = 100
+FEW_BINS = np.uint64(12)
 
 
 class Grid(NamedTuple):
@@ -75,6 +76,12 @@ def advance(state: State, action: int) -> tuple[State, bool]:
 def append_digit(row: int, value: float, variable: int, grid: Grid) -> int:
     observed = np.float32(value)  # Gymnasium reports single precision
     edges, digit = grid.edges[variable], numba.uint64(0)  # unsigned: no test for negative indices
+    remaining = numba.uint64(grid.sizes[variable])
+    while remaining > FEW_BINS:  # halve the search, until counting is quicker
+        half = remaining >> numba.uint64(1)
+        if observed >= edges[digit + half - numba.uint64(1)]:
+            digit += half
+        remaining -= half
     while observed >= edges[digit]:
         digit += numba.uint64(1)
     return row * grid.sizes[variable] + numba.int64(digit)  # type: ignore[return-value]

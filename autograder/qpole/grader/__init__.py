@@ -1,1 +1,1 @@
-"""Marking a saved notebook: find its answers, run them in another process, judge them here."""
+"""Marking a saved notebook: run it in a worker process, and judge its answers outside it."""

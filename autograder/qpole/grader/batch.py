@@ -1,14 +1,15 @@
 """Marking many notebooks, on all cores."""
 
-import queue
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import ExitStack, closing
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from qpole.errors import Refusal
-from qpole.grader.runner import Limits, Runner, Unconfinable
+from qpole.grader.protocol import Limits
+from qpole.grader.runner import Runner, Unconfinable
 from qpole.machine import usable_cores
 
 Job = TypeVar("Job")
@@ -17,6 +18,10 @@ Outcome = TypeVar("Outcome")
 
 class GraderFailed(Refusal):
     """The trouble was ours or the machine's, so it says nothing about the student's work."""
+
+
+class TryAlone(Exception):
+    """A stop may have cost points, and a busy machine may have caused it."""
 
 
 def run_batch(
@@ -28,35 +33,36 @@ def run_batch(
 ) -> Generator[tuple[Job, Outcome | Refusal], None, None]:
     """Yield each job with what `do` returned, or with the cause that it could not be done.
 
-    `do` runs in another thread, and may be called twice for one job.
+    `do` runs in another thread. A job that meets trouble is done again at the end, alone.
     """
     if not jobs:
         return
-    cores = min(usable_cores(), len(jobs))
-    idle: queue.SimpleQueue[Runner] = queue.SimpleQueue()
+    threads, waiting = usable_cores(), iter(jobs)
+    running: dict[Future[Outcome | Refusal], Job] = {}
+    again = []
+    with ThreadPoolExecutor(threads) as pool, closing(Runner(limits, confined, private)) as runner:
+        while True:
+            for job in islice(waiting, 2 * threads - len(running)):  # so that memory stays flat
+                running[pool.submit(_attempt, do, job, runner)] = job
+            if not running:
+                break
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, outcome = running.pop(future), future.result()
+                if isinstance(outcome, GraderFailed):
+                    again.append(job)
+                else:
+                    yield job, outcome
+        runner.alone = True
+        for job in again:
+            yield job, _attempt(do, job, runner)
 
-    def attempt(job: Job) -> tuple[Job, Outcome | Refusal]:
-        runner = idle.get()
-        try:
-            return job, do(job, runner)
-        except Unconfinable:
-            raise
-        except Refusal as cause:
-            return job, cause
-        except Exception as error:  # one student never stops the batch
-            return job, GraderFailed(
-                f"the grader itself failed ({error!r}); it will be tried again"
-            )
-        finally:
-            idle.put(runner)
 
-    with ThreadPoolExecutor(cores) as pool, ExitStack() as stack:
-        for _ in range(cores):
-            idle.put(stack.enter_context(closing(Runner(limits, confined, private))))
-        running: set[Future[tuple[Job, Outcome | Refusal]]] = set()
-        for job in jobs:
-            running.add(pool.submit(attempt, job))
-            if len(running) > 2 * cores:  # no more, so that memory stays flat
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
-        yield from (future.result() for future in as_completed(running))
+def _attempt(do: Callable[[Job, Runner], Outcome], job: Job, runner: Runner) -> Outcome | Refusal:
+    try:
+        return do(job, runner)
+    except Unconfinable:
+        raise
+    except Refusal as cause:
+        return cause
+    except Exception as error:  # one student never stops the batch
+        return GraderFailed(f"the grader itself failed ({error!r}); it will be tried again")

@@ -1,7 +1,7 @@
 """Confining the current process for good, on Linux, with no privileges and no exec.
 
 Landlock decides which files it may open. Seccomp allows only the system calls that computing
-needs, which leaves out sockets, new processes, signals, and the changes to files that Landlock
+needs, which leaves out the network, new processes, signals, and the changes to files that Landlock
 does not cover (modes, owners, times). Resource limits cap its memory and file sizes.
 """
 
@@ -10,14 +10,17 @@ import errno
 import os
 import resource
 import site
+import socket
 import sys
 import sysconfig
+import termios
 from pathlib import Path
 
 import gymnasium
 import numpy
 
 import qpole
+from qpole.grader.protocol import Order
 
 ALLOWED = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
@@ -27,7 +30,8 @@ ALLOWED = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
     clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep getrusage
     poll ppoll select pselect6 getrandom sched_getaffinity getcpu sysinfo uname getrlimit
-    getpid gettid getppid getuid geteuid getgid getegid
+    getpid gettid getppid getuid geteuid getgid getegid ftruncate
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname getsockopt sendto recvfrom
 """.split()  # noqa: SIM905
 SYSTEM_PATHS = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo"),
@@ -35,6 +39,7 @@ SYSTEM_PATHS = (
 )
 # From seccomp.h, sched.h and fcntl.h.
 _ALLOW, _ERRNO, _EQUAL, _MASKED_EQUAL, _CLONE_THREAD = 0x7FFF0000, 0x00050000, 4, 7, 0x10000
+_UNEQUAL, _SOCKET_TYPE = 1, 0xF
 _HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicating a descriptor, and its flags
 
 
@@ -80,7 +85,10 @@ class Confinement:
             rule(call)
         rule("clone", _Comparison(0, _MASKED_EQUAL, _CLONE_THREAD, _CLONE_THREAD))
         rule("clone3", action=_ERRNO | errno.ENOSYS)  # libc then uses clone, whose flags we see
-        rule("ioctl", action=_ERRNO | errno.ENOTTY)
+        # An event loop, for `await`, talks to itself through a pair that can reach nothing else.
+        rule("socketpair", _Comparison(1, _MASKED_EQUAL, _SOCKET_TYPE, socket.SOCK_STREAM))
+        rule("ioctl", _Comparison(1, _EQUAL, termios.FIONBIO, 0))
+        rule("ioctl", _Comparison(1, _UNEQUAL, termios.FIONBIO, 0), action=_ERRNO | errno.ENOTTY)
         rule("prlimit64", _Comparison(2, _EQUAL, 0, 0))  # reading limits only
         for command in _HARMLESS_FCNTL:
             rule("fcntl", _Comparison(1, _EQUAL, command, 0))
@@ -91,13 +99,15 @@ class Confinement:
                 rule(call, _Comparison(flags, _MASKED_EQUAL, os.O_ACCMODE, mode))
         return context
 
-    def apply(self, folder: str, memory_mb: int, output_mb: int, private: str) -> None:
-        """Leave `folder` as the only place to write. Raises OSError if anything cannot be done."""
+    def apply(self, order: Order) -> None:
+        """Leave one folder to write in. Raises OSError if anything cannot be done."""
         if self.problem:
             raise OSError(self.problem)
         for path in self.readable:
-            if Path(private).is_relative_to(path):
+            if Path(order.private).is_relative_to(path):
                 raise OSError(f"the course lies inside {path}, which students' code has to read")
+        # What was loaded for other students does not count against this one.
+        loaded = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         rules = self.landlock.Landlock(strict=False)
         access = self.landlock.AccessFs
         try:
@@ -105,12 +115,12 @@ class Confinement:
                 listing = access.READ_DIR if path.is_dir() else access(0)
                 rules.add_path_rule(path, access=access.READ_FILE | listing)
             rules.add_path_rule(os.devnull, access=access.READ_FILE | access.WRITE_FILE)
-            rules.allow_read_write(folder).apply()
+            rules.allow_read_write(order.folder).apply()
         except self.landlock.LandlockError as error:
             raise OSError(f"Landlock failed ({error})") from error
         for limit, most in (
-            (resource.RLIMIT_AS, memory_mb * 2**20),
-            (resource.RLIMIT_FSIZE, output_mb * 2**20),
+            (resource.RLIMIT_AS, loaded + order.limits.memory_mb * 2**20),
+            (resource.RLIMIT_FSIZE, order.limits.output_mb * 2**20),
             (resource.RLIMIT_NOFILE, 128),
             (resource.RLIMIT_CORE, 0),
         ):

@@ -1,24 +1,30 @@
-"""Marking one notebook: each exercise is probed in a worker, and judged here."""
+"""Marking one notebook: each exercise earns its best verdict over the ways to run it."""
 
-import ast
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from qpole.checks.fairness import judged_fairly
-from qpole.checks.judge import judge
-from qpole.checks.probe import PUBLIC_SEED
-from qpole.checks.slips import SLIPS, slip_of_error
 from qpole.checks.verdict import Verdict
-from qpole.exercises import EXERCISES, earlier_than
-from qpole.grader.program import Program, Slicer, Step
-from qpole.grader.runner import Died, Runner, Session
+from qpole.exercises import EXERCISES
+from qpole.grader import orders
+from qpole.grader.batch import TryAlone
+from qpole.grader.disagreements import disagreements
+from qpole.grader.names import words_in
+from qpole.grader.orders import Step
+from qpole.grader.run import Attempt, Brief, Restart, Run, Setbacks
+from qpole.grader.runner import Runner
 from qpole.grader.template import Test
 from qpole.grader.work import Work
 
-MAX_SKIPPED = 4  # top-level statements that may hang or crash in one notebook and be left out
-_RUNAWAY = ("endless", "out-of-memory")
+# What to get ready beforehand, and the words in a student's code that call for it.
+_PRELOADS = {
+    "sweep": {"sweep", "explorer", "numba"},
+    "plots": {"matplotlib", "pylab", "pictures"},
+}
+_HOW_IT_PASSED = {
+    "later": "{} was rewritten or completed further down; that counts",
+    "as last run": "{} passes with the cells in the order in which they were last run; that counts",
+}
 
 
 @dataclass
@@ -26,149 +32,187 @@ class Marks:
     verdicts: dict[str, Verdict]  # by the grade id of the test cell
     notes: list[str]  # for the student and the instructor
     remarks: list[str]  # for the instructor alone
+    test_messages: dict[str, str] = field(default_factory=dict)  # the same, by grade id
+    pickles: dict[str, bytes] = field(default_factory=dict)  # the pieces that pass, if asked for
 
 
-def mark(work: Work, runner: Runner, seeds: dict[str, int]) -> Marks:
-    """Mark on the public inputs, then on the grading `seeds` of the exercises that have one.
+def mark(work: Work, runner: Runner, seeds: dict[str, int], pickles: bool = False) -> Marks:
+    """Mark on the public inputs, then on the grading `seeds` or, without them, on new ones.
 
-    All that a student is shown comes from the first round, when no worker knows a grading seed.
+    Raises TryAlone if something was stopped, points were lost, and other work was running.
     """
-    tests = work.template.tests
-    with ExitStack() as stack:
-        marker = _Marker(work, runner, stack)
-        verdicts = {
-            test: [marker.verdict(name, test, PUBLIC_SEED) for name in test.exercises]
-            for test in tests
-        }
-        for test, found in verdicts.items():
-            found[:] = [marker.confirmed(verdict, test, seeds) for verdict in found]
-            if test.own or not found:
-                found.append(marker.own_test(test))
-    # A cell earns what its worst part earns.
-    worst = {
-        test.cell.grade_id: min(found, key=lambda verdict: (verdict.credit, verdict.passed))
-        for test, found in verdicts.items()
-    }
-    return Marks(worst, list(dict.fromkeys(work.notes + marker.notes)), [])
+    marker = _Marker(work, runner, seeds, pickles)
+    for steps, order in marker.orders():
+        steps, setbacks = orders.with_tests_repeated(steps, work.template), Setbacks()
+        runs = marker.run(steps, order, setbacks, carry_on=False)
+        if any(ending.cut_short for run in runs for ending in run.endings.values()):
+            marker.run(steps, order, setbacks, carry_on=True)
+        if not marker.unsettled():
+            break
+        if setbacks.stops and not runner.alone:
+            raise TryAlone
+    return marker.marks()
 
 
 class _Marker:
-    def __init__(self, work: Work, runner: Runner, stack: ExitStack) -> None:
-        self.runner, self.slicer = runner, Slicer(work)
-        self.exercises = [name for test in work.template.tests for name in test.exercises]
-        self.home = {name: test for test in work.template.tests for name in test.exercises}
-        self.open = stack.enter_context(ExitStack())
-        self.session: Session | None = None
-        self.skipped: dict[Step, str] = {}
-        self.notes: list[str] = []
-        self.verdicts: dict[tuple[str, int], Verdict] = {}
+    def __init__(self, work: Work, runner: Runner, seeds: dict[str, int], pickles: bool) -> None:
+        self.work, self.template, self.runner, self.seeds = work, work.template, runner, seeds
+        self.wants_pickles, self.pickles = pickles, dict[str, bytes]()
+        self.exercises: dict[str, Verdict] = {}
+        self.tests: dict[str, Verdict] = {}
+        self.notes: dict[object, str] = {}
 
-    def confirmed(self, public: Verdict, test: Test, seeds: dict[str, int]) -> Verdict:
-        name = public.exercise
-        if not public.passed or name not in seeds:
-            return public
-        hidden = self.verdict(name, test, seeds[name])
-        if not hidden.passed:
-            return hidden.without_inputs()
-        return replace(public, credit=hidden.credit)
+    def orders(self) -> Iterator[tuple[list[Step], str]]:
+        every_cell = orders.top_to_bottom(self.work)
+        first = orders.without_idle_demonstrations(every_cell, self.template)
+        yield first, "top to bottom"
+        as_last_run = orders.as_last_run(every_cell)
+        second = orders.without_idle_demonstrations(as_last_run, self.template)
+        if second and second != first:
+            yield second, "as last run"
+        # Should a demonstration matter in a way that its names do not show, this finds out.
+        if disagreements(self.work, self.exercises, self.tests):
+            if every_cell != first:
+                yield every_cell, "top to bottom"
+            if as_last_run not in (second, every_cell):
+                yield as_last_run, "as last run"
 
-    def verdict(self, name: str, test: Test, seed: int) -> Verdict:
-        if (name, seed) not in self.verdicts:
-            verdict = self._fairly(name, test, self.slicer.for_exercise(name, test), seed)
-            if not verdict.passed and (program := self.slicer.for_second_try(name, test)):
-                self.notes.append(
-                    f"{name} was rewritten and checked again further down; that counts"
-                )
-                verdict = self._fairly(name, test, program, seed)
-            self.verdicts[name, seed] = verdict
-        return self.verdicts[name, seed]
+    def unsettled(self) -> bool:
+        return bool(self._open_exercises() or self._open_tests())
 
-    def _fairly(self, name: str, test: Test, program: Program, seed: int) -> Verdict:
-        def wrong_earlier() -> list[str]:
-            theirs = program.names - program.supplied
-            used = [earlier.id for earlier in earlier_than(EXERCISES[name]) if earlier.id in theirs]
-            return [e for e in used if self.verdict(e, self.home.get(e, test), seed).misbehaves]
+    def _open_exercises(self) -> list[str]:
+        return [name for name in self.template.exercises if _is_short(self.exercises.get(name))]
 
-        return judged_fairly(
-            lambda replaced: self._attempt(name, program, seed, replaced), wrong_earlier
+    def _open_tests(self) -> list[Test]:
+        return [t for t in self.template.own_tests if _is_short(self.tests.get(t.cell.grade_id))]
+
+    def run(self, steps: list[Step], order: str, setbacks: Setbacks, carry_on: bool) -> list[Run]:
+        """Run `steps` in the open, and then sealed if secrets must be used in their midst."""
+        hidden, runs = self.template.has_hidden_tests, []
+        exercises, tests = self._open_exercises(), self._open_tests()
+        brief = Brief(
+            steps=steps,
+            exercises=exercises,
+            tests=[] if hidden else tests,
+            seeds=self.seeds,
+            alone=self.runner.alone,
+            carry_on=carry_on,
+            sealed=False,
+            stderr_fails=not self.template.exercises,
+            pickles=self.wants_pickles,
         )
+        doubtful = []
+        if brief.exercises or brief.tests:
+            runs.append(run := self._performed(brief, order, setbacks))
+            # The second round came at the end, and a later cell may have broken the piece by then.
+            doubtful = [
+                name
+                for name in self._open_exercises()
+                if any(a.final and a.step and not a.verdict.passed for a in run.attempts[name])
+            ]
+        if doubtful or hidden and tests:
+            brief = replace(brief, exercises=doubtful, tests=tests if hidden else [], sealed=True)
+            setbacks.probes.clear()
+            runs.append(self._performed(brief, order, setbacks))
+        setbacks.probes.clear()
+        return runs
 
-    def _attempt(self, name: str, program: Program, seed: int, replaced: Sequence[str]) -> Verdict:
-        exercise = EXERCISES[name]
-        try:
-            data, trouble = self._run(
-                program, {"exercise": name, "seed": seed, "replace": replaced}
-            )
-        except Died as death:
-            self.notes.append(f"{name} was stopped ({death.slip})")
-            return Verdict(name, mistake=death.slip, diagnosis=SLIPS[death.slip])
-        if data is None:
-            why = "; running the notebook's code went wrong first" if trouble else ""
-            return Verdict(name, diagnosis=f"No cell defines {name}{why}.", evidence=trouble)
-        verdict = judge(exercise, data, seed)
-        if verdict.mistake in _RUNAWAY:
-            self._restart()  # it may have left threads running or memory held
-            self.notes.append(f"{name} was stopped ({verdict.mistake})")
-        if not verdict.passed and not verdict.unwritten:
-            verdict.evidence += trouble
-        elif verdict.passed and exercise.score:
-            verdict.credit, verdict.card = exercise.score(data[0], seed)
-        return verdict
+    def _performed(self, brief: Brief, order: str, setbacks: Setbacks) -> Run:
+        work, run = self.work, None
+        environment = {} if self.template.exercises else {"NBGRADER_EXECUTION": "autograde"}
+        preload = self._preload(brief.steps)
+        while run is None:
+            fresh = self.runner.session(work.files, work.directory, preload, environment)
+            with suppress(Restart), fresh as session:
+                run = Run(brief, session, setbacks).perform()
+        for name in brief.exercises:
+            self._take_exercise(name, run, order)
+        for test, verdicts in run.tests.items():
+            name = test.cell.grade_id
+            if name in self.tests:
+                verdicts.insert(0, self.tests[name])
+            if verdicts:
+                self.tests[name] = max(verdicts, key=_worth)
+        if not (brief.sealed and brief.exercises):
+            for (step, statement), (line, slip) in setbacks.statements.items():
+                place = f"cell {step.number}, line {line}" if step.number else "the course's code"
+                note = f"a statement in {place} was stopped and left out ({slip})"
+                self.notes[step.number, statement] = note
+        return run
 
-    def own_test(self, test: Test) -> Verdict:
-        """An instructor's own statements can only run beside the student's code, as in nbgrader."""
-        steps = [Step(0, s.line, s.text) for s in test.own]
-        if steps and isinstance(ast.parse(steps[-1].text).body[0], ast.Expr):
-            steps[-1] = steps[-1]._replace(text=f"_last_value = ({steps[-1].text})")
-        name, result = test.cell.grade_id, None
-        with suppress(Died):
-            result, _ = self._run(self.slicer.for_own_test(test), {"test": steps})
-        if not isinstance(result, dict) or result.get("failed") is not False:
-            return Verdict(name, diagnosis="Your instructor's test did not pass.")
-        points = result.get("points")
-        if isinstance(points, int | float) and 0 <= points < test.points:
-            return Verdict(name, passed=True, credit=points / test.points)
-        return Verdict(name, passed=True, credit=1.0)
+    def _preload(self, steps: list[Step]) -> list[str]:
+        code = [step.code for step in steps if not step.is_setup or not self.template.exercises]
+        modules = [path for name, path in self.work.files.items() if name.endswith(".py")]
+        words = words_in("\n".join([*code, *(path.read_text("latin-1") for path in modules)]))
+        heavy = [name for name, signs in _PRELOADS.items() if self.runner.alone or signs & words]
+        return [*self.template.exercises, *heavy]
 
-    def _run(self, program: Program, request: dict[str, Any]) -> tuple[Any, list[tuple[str, str]]]:
-        """The worker's data, and what went wrong at the top level on the way to it.
+    def _take_exercise(self, name: str, run: Run, order: str) -> None:
+        attempts = [a for a in run.attempts[name] if a.final or not a.verdict.passed]
+        if run.brief.sealed:
+            attempts = [attempt for attempt in attempts if attempt.verdict.passed]
+            if not attempts:
+                return
+        # Among equals: the course's check, or else the last of the student's, or else the end.
+        attempts.sort(key=lambda a: (a.step is not None, bool(a.step and a.step.test)))
+        best = max(reversed(attempts), key=lambda a: _worth(a.verdict), default=None)
+        verdict = self._explained(name, best, run)
+        if name in self.exercises and _worth(verdict) <= _worth(self.exercises[name]):
+            return
+        self.exercises[name] = verdict
+        if best and verdict.passed:
+            self.pickles[name] = best.pickle
+            how = order if best.step and best.step.test or order in _HOW_IT_PASSED else "later"
+            self.notes[name] = _HOW_IT_PASSED.get(how, "").format(name)
+        elif verdict.mistake in ("endless", "out-of-memory", "crashed"):
+            self.notes[name] = f"{name} was stopped ({verdict.mistake})"
 
-        A statement that hangs or crashes is left out, and the rest are tried again.
-        """
-        while True:
-            steps = [step for step in program.steps if step not in self.skipped]
-            trouble = [("Left out", self.skipped[s]) for s in program.steps if s in self.skipped]
-            try:
-                reply = self._session().ask(request | {"steps": steps})
-                return reply.get("data"), trouble + _error_evidence(reply["errors"], steps)
-            except Died as death:
-                self._restart()
-                if death.step is None or len(self.skipped) >= MAX_SKIPPED:
-                    raise
-                step = steps[death.step]
-                place = f"cell {step.cell}, line {step.line}"
-                self.skipped[step] = f"{place}: {SLIPS[death.slip]}"
-                self.notes.append(f"a statement in {place} was left out ({death.slip})")
+    def _explained(self, name: str, attempt: Attempt | None, run: Run) -> Verdict:
+        """An attempt's verdict, with the errors in cells that may have led to it."""
+        if attempt and (attempt.verdict.passed or attempt.final):
+            return attempt.verdict
+        raised = dict(attempt.verdict.evidence).get("Raised", "") if attempt else ""
+        missing = raised.split("'")[1:2] if raised.startswith("NameError") else []
+        errors = [
+            (f"Cell {step.number}", ending.error)
+            for step, ending in run.endings.items()
+            if ending.error and ending.error_type not in ("CheckFailed", "NotImplementedError")
+            if not step.test and words_in(step.source) & {name, *missing}
+            if step.cell not in self.work.untouched
+        ][:2]
+        if attempt and not (errors and attempt.verdict.unwritten and _is_value(name)):
+            return replace(attempt.verdict, evidence=attempt.verdict.evidence + errors)
+        why = "; running the notebook's code went wrong first" if errors else ""
+        return Verdict(name, diagnosis=f"No cell defines {name}{why}.", evidence=errors)
 
-    def _session(self) -> Session:
-        if self.session is None:
-            self.session = self.open.enter_context(self.runner.session(self.exercises))
-        return self.session
+    def marks(self) -> Marks:
+        passing = {name for name, verdict in self.exercises.items() if verdict.passed}
+        for verdict in self.exercises.values():
+            verdict.replaced = [name for name in verdict.replaced if name not in passing]
+        remarks = disagreements(self.work, self.exercises, self.tests)
+        verdicts, messages = {}, {}
+        for test in self.template.tests:
+            name = test.cell.grade_id
+            parts = [self.exercises[exercise] for exercise in test.exercises]
+            if own := self.tests.get(name):
+                if own.evidence:
+                    messages[name] = own.text()
+                    remarks.append(f"{name} failed: {'; at: '.join(t for _, t in own.evidence)}")
+                parts.append(replace(own, evidence=[]) if self.template.has_hidden_tests else own)
+            verdicts[name] = min(parts, key=_worth)  # a cell earns what its worst part earns
+        notes = self.work.notes + [note for note in self.notes.values() if note]
+        return Marks(verdicts, list(dict.fromkeys(notes)), remarks, messages, self.pickles)
 
-    def _restart(self) -> None:
-        self.open.close()
-        self.session = None
+
+def _is_short(verdict: Verdict | None) -> bool:
+    return verdict is None or verdict.credit < 1
 
 
-def _error_evidence(errors: Any, steps: list[Step]) -> list[tuple[str, str]]:
-    rows = []
-    try:
-        for error in errors[-2:]:
-            slip, at = slip_of_error(error), range(len(steps))[error["step"]]
-            if slip in _RUNAWAY:
-                raise Died(slip, at)
-            what = SLIPS[slip] if slip else f"{error['type']}: {error['message']}"
-            rows.append((f"Cell {steps[at].cell}", what[:400]))
-    except (TypeError, LookupError):
-        raise Died("crashed", None) from None
-    return rows
+def _is_value(name: str) -> bool:
+    """Whether an answer is a value. Its cell sets it to None first, so an error leaves it that."""
+    return not callable(EXERCISES[name].answer)
+
+
+def _worth(verdict: Verdict) -> tuple[float, bool, bool, bool]:
+    """Points first, and then how much the verdict tells the student."""
+    return verdict.credit, verdict.passed, not verdict.unwritten, bool(verdict.mistake)

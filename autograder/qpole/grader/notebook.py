@@ -1,8 +1,6 @@
 """Reading a notebook file, however it has been treated."""
 
 import json
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +20,16 @@ class Cell:
     metadata: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, Any] = field(default_factory=dict)
     outputs: list[dict[str, Any]] = field(default_factory=list)  # as saved: shown, never believed
+    execution_count: int = 0  # 0 if it has none
+
+    @property
+    def failed(self) -> bool:
+        """Whether it ended in an error when the student last ran it."""
+        return any(output.get("output_type") == "error" for output in self.outputs)
+
+    @property
+    def printed(self) -> str:
+        return "".join(text_of(o.get("text")) for o in self.outputs if o.get("name") == "stdout")
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -64,15 +72,9 @@ def read_notebook(path: Path, limited: bool = True) -> Notebook:
     return Notebook(cells, _mapping(data.get("metadata")))
 
 
-def with_helper_files(notebook: Notebook, paths: Iterable[Path]) -> Notebook:
-    """The notebook, with a `%%writefile` cell for each Python file that lies beside it."""
-    cells, room = list(notebook.cells), MAX_CODE
-    for path in paths:
-        if re.fullmatch(r"\w+\.py", path.name) and (room := room - path.stat().st_size) >= 0:
-            cells.append(
-                Cell("code", f"%%writefile {path.name}\n{path.read_text('utf-8-sig', 'replace')}")
-            )
-    return Notebook(cells, notebook.metadata)
+def squeezed(text: str) -> str:
+    """The same for texts that differ only in their spacing."""
+    return " ".join(text.split())
 
 
 def text_of(stored: Any) -> str:
@@ -82,7 +84,7 @@ def text_of(stored: Any) -> str:
 
 
 def _cell(data: dict[str, Any]) -> Cell:
-    outputs = data.get("outputs")
+    outputs, count = data.get("outputs"), data.get("execution_count")
     return Cell(
         str(data.get("cell_type")),
         text_of(data.get("source")),
@@ -90,6 +92,7 @@ def _cell(data: dict[str, Any]) -> Cell:
         _mapping(data.get("metadata")),
         _mapping(data.get("attachments")),
         [_mapping(output) for output in outputs] if isinstance(outputs, list) else [],
+        count if isinstance(count, int) else 0,
     )
 
 

@@ -1,4 +1,4 @@
-"""The course's own copy of a lesson, which says what is asked and how it is tested."""
+"""The course's own copy of a notebook, which says what is asked and how it is tested."""
 
 import re
 from collections.abc import Sequence
@@ -6,22 +6,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from qpole.exercises import EXERCISES
-from qpole.grader.notebook import Cell, Notebook, read_notebook
-from qpole.grader.statements import Statement, statements_of
+from qpole.exercises import EXERCISES, LESSONS
+from qpole.grader.files import files_in
+from qpole.grader.notebook import Cell, Notebook, read_notebook, squeezed
 from qpole.lessons import DEMONSTRATION, lesson_file
 
-_KIT_CALL = re.compile(r"""check\(["'](\w+)["'], \1\)|score\((\w+)(?:, out_of=[\d.]+)?\)""")
+_KIT_CALL = re.compile(
+    r"""(?:check\(["'](\w+)["'], *\1\)|score\((\w+)(?:, *out_of=[\d.]+)?\))\s*(#.*)?"""
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Test:
-    """An autograded cell: calls of the kit's checks, and any statements of the instructor's."""
+    """An autograded cell: calls of the kit's checks, and any code of the instructor's."""
 
     cell: Cell
     points: float
     exercises: tuple[str, ...]
-    own: tuple[Statement, ...]
+    own: str  # the instructor's code, with its hidden tests
+    own_visible: str  # the same, as students have it
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,26 +56,60 @@ class Template:
         return [self._test(cell) for cell in graded if cell.kind == "code"]
 
     @cached_property
+    def exercises(self) -> list[str]:
+        """The kit's exercises that it asks. An assignment that is not a lesson has none."""
+        return list(dict.fromkeys(name for test in self.tests for name in test.exercises))
+
+    @cached_property
+    def own_tests(self) -> list[Test]:
+        return [test for test in self.tests if test.own or not test.exercises]
+
+    @cached_property
+    def has_hidden_tests(self) -> bool:
+        return any(test.own != test.own_visible for test in self.tests)
+
+    @cached_property
     def setup(self) -> list[Cell]:
         locked = [c for c in self.cells if c.kind == "code" and c.nbgrader.get("locked")]
         return [cell for cell in locked if not cell.nbgrader.get("grade")]
 
     @cached_property
-    def stubs(self) -> set[str]:
-        code = [cell for cell in self.answers if cell.kind == "code"]
-        return {s.text for cell in code for s in statements_of(cell.source)}
+    def demonstrations(self) -> list[Cell]:
+        code = [cell for cell in self.cells if cell.kind == "code" and not cell.grade_id]
+        return [cell for cell in code if DEMONSTRATION in cell.metadata.get("tags", ())]
 
     @cached_property
-    def demonstrations(self) -> set[str]:
-        tagged = [c for c in self.cells if DEMONSTRATION in c.metadata.get("tags", ())]
-        return {s.text for cell in tagged for s in statements_of(cell.source)}
+    def files(self) -> dict[str, Path]:
+        """The lesson's own files. Its notebooks are left out, since they hold the answers."""
+        files = files_in(self.folder) if self.folder else {}
+        return {name: path for name, path in files.items() if path.suffix.lower() != ".ipynb"}
+
+    @cached_property
+    def wordings(self) -> dict[str, Cell | None]:
+        """Each text that students were ever given, and the cell that now stands for it, if any."""
+        kit = [read_notebook(lesson_file(self.name))] if self.name in LESSONS else []
+        now = {cell.grade_id or cell.id: cell for cell in self.cells if cell.grade_id or cell.id}
+        wordings = {
+            squeezed(cell.source): now.get(cell.grade_id or cell.id)
+            for notebook in (*kit, *self.earlier)
+            for cell in notebook.cells
+        }
+        wordings |= {squeezed(cell.source): cell for cell in self.cells}
+        wordings.pop("", None)
+        return wordings
 
     def _test(self, cell: Cell) -> Test:
-        exercises, own = dict[str, None](), []
-        for statement in statements_of(self.full_source(cell)):
-            call = _KIT_CALL.fullmatch(statement.text)
-            if call and (name := call[1] or call[2]) in EXERCISES:
-                exercises[name] = None
-            else:
-                own.append(statement)
-        return Test(cell, float(cell.nbgrader["points"]), tuple(exercises), tuple(own))
+        exercises, own = _split(self.full_source(cell))
+        return Test(cell, float(cell.nbgrader["points"]), exercises, own, _split(cell.source)[1])
+
+
+def _split(source: str) -> tuple[tuple[str, ...], str]:
+    """The exercises that a test cell checks, and the rest of its code, on the same lines."""
+    exercises, rest = dict[str, None](), []
+    for line in source.splitlines():
+        call = _KIT_CALL.fullmatch(line)
+        if call and (name := call[1] or call[2]) in EXERCISES:
+            exercises[name], line = None, ""
+        rest.append(line)
+    has_code = any(line.strip() and not line.lstrip().startswith("#") for line in rest)
+    return tuple(exercises), "\n".join(rest).rstrip() if has_code else ""

@@ -1,123 +1,121 @@
-"""The process that runs students' code. It is sent programs and seeds, and replies with data.
+"""What runs beside a student's code: it is sent cells and seeds, and replies with plain data."""
 
-`fork-server` loads the libraries once, then forks a fresh, confined child for each socket that
-it is handed. It never sees a submission or a seed itself, so no child inherits another's.
-`single` serves one unconfined session on its standard streams, and needs no fork.
-"""
-
-import faulthandler
-import gc
+import base64
 import json
 import os
 import signal
-import socket
+import site
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
-from typing import IO, Any, NoReturn
+import threading
+from pathlib import Path
+from types import FrameType
+from typing import IO, Any
 
-from qpole.checks.probe import PUBLIC_SEED, probe
-from qpole.checks.sources import program_with
+import cloudpickle
+
+from qpole import tutor
+from qpole.checks.exercise import Exercise
+from qpole.checks.policy import LocalAnswer
+from qpole.checks.verdict import Verdict
 from qpole.exercises import EXERCISES
-from qpole.grader.execute import new_namespace, run_steps
-
-Send = Callable[[dict[str, Any]], None]
-
-
-def answer(request: dict[str, Any], send: Send) -> dict[str, Any]:
-    names, seconds = new_namespace(), request["seconds"]
-    errors = run_steps(request["steps"], names, seconds, lambda at: send({"step": at}))
-    if errors and errors[-1]["type"] == "OutOfTime":
-        return {"errors": errors}
-    send({"step": None})
-    if "test" in request:
-        failed = run_steps(request["test"], names, seconds)
-        value = names.get("_last_value")
-        is_score = isinstance(value, int | float) and not isinstance(value, bool)
-        return {
-            "errors": errors,
-            "data": {"failed": bool(failed), "points": value if is_score else None},
-        }
-    name = request["exercise"]
-    if name not in names:
-        return {"errors": errors}
-    data = probe(EXERCISES[name], names[name], request["seed"], request["replace"], seconds)
-    return {"errors": errors, "data": data}
+from qpole.grader.protocol import HOME, POSITION, Message, Order
+from qpole.grader.shell import NotebookShell
 
 
-def serve(requests: IO[bytes], replies: IO[bytes], prepare: Callable[[], None]) -> NoReturn:
-    encode, leave = json.JSONEncoder(default=str).encode, os._exit
+class Worker:
+    def __init__(
+        self, shell: NotebookShell, order: Order, requests: IO[bytes], replies: IO[bytes]
+    ) -> None:
+        self.shell, self.order, self.requests, self.replies = shell, order, requests, replies
+        self.encode, self.decode = json.JSONEncoder(default=str).encode, json.JSONDecoder().decode
+        self.answers: list[LocalAnswer] = []  # the grader knows each by its place here
+        self.in_cell = False
+        # The grader reads this only after a stop, so a statement costs it no message.
+        self.position = Path(order.folder, POSITION).open("wb", buffering=0)  # noqa: SIM115
+        self.examine_here, tutor.examine = tutor.examine, self._examine
+        signal.signal(signal.SIGINT, self._stop_button)
+        self._move_in()
 
-    def send(message: dict[str, Any]) -> None:
-        replies.write(encode(message).encode() + b"\n")
-        replies.flush()
+    def _move_in(self) -> None:
+        home = tempfile.tempdir = str(Path(self.order.folder, HOME))
+        os.environ.update(self.order.environment, HOME=home, TMPDIR=home)
+        os.chdir(self.order.directory)
+        # As in a kernel, the student's modules come after the standard library's.
+        packages = [at for at, path in enumerate(sys.path) if path in site.getsitepackages()]
+        sys.path.insert(min(packages, default=len(sys.path)), "")
+        sys.dont_write_bytecode = True  # a file rewritten within a second would be taken as old
 
-    try:
+    def send(self, message: Message) -> None:
+        self.replies.write(self.encode(message).encode() + b"\n")
+        self.replies.flush()
+
+    def serve(self) -> Message:
+        """Answer requests, until one says to go on with the cell or the grader is gone."""
+        while line := self.requests.readline():
+            request = self.decode(line.decode())
+            action = request.pop("do")
+            if action == "resume":
+                return request
+            self.send(getattr(self, f"_{action}")(**request))
+        os._exit(0)
+
+    def _stop_button(self, number: int, frame: FrameType | None) -> None:
+        if self.in_cell:
+            raise KeyboardInterrupt
+
+    def _announce(self, statement: int, line: int) -> None:
+        self.position.seek(0)
+        self.position.write(b"%9d %9d" % (statement, line))
+
+    def _run(self, source: str, left_out: list[int], carry_on: bool) -> Message:
+        self._announce(0, 1)
+        # Cells follow each other too quickly here for Python to notice a new file by its time.
+        sys.path_importer_cache.pop(self.order.directory, None)
         try:
-            prepare()
-        except OSError as error:
-            send({"refused": str(error)})
-            leave(1)
-        send({"ready": True})
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in range(3):
-            os.dup2(nowhere, stream)
-        for line in requests:
-            request = json.loads(line)
-            # Should the grader itself be killed, nothing is left spinning.
-            faulthandler.dump_traceback_later(2 * request["seconds"] + 10, exit=True, file=nowhere)
-            send(answer(request, send))
-            faulthandler.cancel_dump_traceback_later()
-    finally:
-        leave(0)
-
-
-def single() -> NoReturn:
-    serve(open(os.dup(0), "rb"), open(os.dup(1), "wb"), lambda: None)  # noqa: SIM115
-
-
-def fork_server(control: socket.socket) -> None:
-    from qpole.grader.confine import Confinement
-
-    confinement, warm = Confinement(), set[str]()
-    while True:
-        message, sockets, _, _ = socket.recv_fds(control, 65536, 1)
-        if not message:
-            return
-        order = json.loads(message)
-        for name in set(order["exercises"]) - warm:
-            # Whatever the reference's run imports and caches, no child has to.
-            probe(EXERCISES[name], program_with(EXERCISES[name].source)[name], PUBLIC_SEED)
-            warm.add(name)
-            gc.freeze()
-        if (child := os.fork()) == 0:
-            control.close()
-            _confined_session(sockets[0], order, confinement)
-        os.close(sockets[0])
-        try:
-            control.send(str(child).encode())
-            control.recv(1)  # the session is over, or the grader is gone
+            self.in_cell = True
+            return self.shell.run_notebook_cell(source, self._announce, left_out, carry_on)
         finally:
-            with suppress(ProcessLookupError):
-                os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-        control.send(b".")
+            self.in_cell = False
 
+    def _examine(self, exercise: Exercise, piece: Any, scoring: bool = False) -> Verdict:
+        """A `check` or `score` in a cell: the grader probes the piece, and sends its verdict."""
+        if not self.in_cell or threading.current_thread() is not threading.main_thread():
+            return self.examine_here(exercise, piece, scoring)
+        self.in_cell = False
+        try:
+            held = self._held(LocalAnswer(exercise, piece, self.order.limits.seconds))
+            self.send({"check": exercise.id, "answer": held, "scoring": scoring})
+            verdict = self.serve()["verdict"]
+        finally:
+            self.in_cell = True
+        if verdict is None:
+            raise KeyboardInterrupt
+        return Verdict(**verdict)
 
-def _confined_session(channel: int, order: dict[str, Any], confinement: Any) -> NoReturn:
-    def prepare() -> None:
-        folder = tempfile.tempdir = order["folder"]
-        os.chdir(folder)
-        os.environ.update(HOME=folder, TMPDIR=folder)
-        confinement.apply(folder, order["memory_mb"], order["output_mb"], order["private"])
+    def _held(self, answer: LocalAnswer) -> int:
+        self.answers.append(answer)
+        return len(self.answers) - 1
 
-    serve(open(channel, "rb"), open(os.dup(channel), "wb"), prepare)  # noqa: SIM115
+    def _find(self, name: str) -> Message:
+        if name not in self.shell.user_ns:
+            return {"answer": None}
+        piece, seconds = self.shell.user_ns[name], self.order.limits.seconds
+        return {"answer": self._held(LocalAnswer(EXERCISES[name], piece, seconds))}
 
+    def _probe(self, answer: int, seed: int, replaced: list[str]) -> Message:
+        return {"data": self.answers[answer].probe(seed, replaced)}
 
-if __name__ == "__main__":
-    gc.set_threshold(50_000)  # a collection touches every page that a child shares with its parent
-    if sys.argv[1] == "single":
-        single()
-    with suppress(ConnectionError):
-        fork_server(socket.socket(fileno=int(sys.argv[2])))
+    def _helpers(self, answer: int) -> Message:
+        return {name: self._held(found) for name, found in self.answers[answer].helpers().items()}
+
+    def _pickle(self, answer: int) -> Message:
+        for module in list(sys.modules.values()):
+            if str(getattr(module, "__file__", "")).startswith(self.order.folder):
+                cloudpickle.register_pickle_by_value(module)  # its folder is about to go
+        try:
+            return {
+                "pickle": base64.b64encode(cloudpickle.dumps(self.answers[answer].piece)).decode()
+            }
+        except Exception:  # it holds an open file, or the like
+            return {"pickle": ""}

@@ -5,7 +5,7 @@ import html
 import io
 from typing import Any
 
-from qpole.display import show_rich
+from qpole.display import in_notebook, show_rich
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 BLUE, RED, GREEN, PINK, ORANGE, SKY = (
@@ -47,6 +47,8 @@ def png_of(figure: Any) -> bytes:
 
 
 def show(figure: Any, alt: str, **options: Any) -> Any:
+    if not in_notebook():
+        return print(f"Figure: {alt}")
     data = base64.b64encode(png_of(figure)).decode()
     # JupyterLab drops the alt text of a bare PNG, so the picture also goes as HTML.
     tag = (

@@ -1,0 +1,94 @@
+"""What passes, and when the reference stands in.
+
+`check`, `score`, `progress`, the assembled program and the grader all decide by these functions.
+"""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from qpole.checks.cases import Seen
+from qpole.checks.exercise import Exercise
+from qpole.checks.judge import judge
+from qpole.checks.limits import SECONDS
+from qpole.checks.probe import PUBLIC_SEED, probe
+from qpole.checks.reach import Reach
+from qpole.checks.verdict import Verdict
+from qpole.exercises import earlier_than
+
+
+class Answer(Protocol):
+    """A student's piece, in this process or in a worker."""
+
+    @property
+    def exercise(self) -> Exercise: ...
+
+    def probe(self, seed: int, replaced: Sequence[str]) -> list[Seen]:
+        """What it does on the cases of `seed`, with the reference for the helpers in `replaced`."""
+
+    def helpers(self) -> Mapping[str, "Answer"]:
+        """The student's own answers to earlier exercises that it uses."""
+
+
+@dataclass(frozen=True, eq=False)
+class LocalAnswer:
+    exercise: Exercise
+    piece: Any
+    seconds: float = SECONDS
+
+    def probe(self, seed: int, replaced: Sequence[str]) -> list[Seen]:
+        return probe(self.exercise, self.piece, seed, replaced, self.seconds)
+
+    def helpers(self) -> dict[str, "LocalAnswer"]:
+        used = {name: names.get(name) for names, name in Reach(self.piece).names}
+        return {
+            earlier.id: LocalAnswer(earlier, used[earlier.id], self.seconds)
+            for earlier in earlier_than(self.exercise)
+            if used.get(earlier.id, earlier.answer) is not earlier.answer
+        }
+
+
+def first_round(answer: Answer, scoring: bool = False) -> Verdict:
+    """The verdict on the public inputs. With `scoring`, partial credit is worked out too."""
+    if scoring and answer.exercise.score:
+        return _scored(answer, PUBLIC_SEED)
+    return _judged(answer, PUBLIC_SEED, {})
+
+
+def second_round(answer: Answer, first: Verdict, grading_seed: int | None) -> Verdict:
+    """The final verdict, on inputs that the student cannot have learned by heart.
+
+    They come from `grading_seed`, and are then never shown, or else from a new seed each time.
+    """
+    if not first.passed:
+        return first
+    if answer.exercise.score:
+        return _scored(answer, grading_seed) if first.card and grading_seed else first
+    second = _judged(answer, grading_seed or secrets.randbits(56), {})
+    if second.passed:
+        return replace(first, replaced=first.replaced or second.replaced)
+    return second.without_inputs() if grading_seed else second
+
+
+def _judged(answer: Answer, seed: int, known: dict[str, Verdict]) -> Verdict:
+    """Judge a piece as it stands; if that fails, with the reference for its wrong helpers."""
+    exercise = answer.exercise
+    if exercise.id not in known:
+        verdict = judge(exercise, answer.probe(seed, ()), seed)
+        helpers = {} if verdict.passed else answer.helpers()
+        wrong = [name for name in helpers if _judged(helpers[name], seed, known).misbehaves]
+        if wrong:
+            verdict = judge(exercise, answer.probe(seed, wrong), seed)
+            verdict.replaced = wrong
+        known[exercise.id] = verdict
+    return known[exercise.id]
+
+
+def _scored(answer: Answer, seed: int) -> Verdict:
+    """Only the scoring sees `seed`, so the piece cannot adapt to it."""
+    exercise, data = answer.exercise, answer.probe(PUBLIC_SEED, ())
+    verdict = judge(exercise, data, PUBLIC_SEED)
+    if verdict.passed and exercise.score:
+        verdict.credit, verdict.card = exercise.score(data[0], seed)
+    return verdict

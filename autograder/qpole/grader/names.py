@@ -1,0 +1,105 @@
+"""The global names that a code cell binds and reads, as far as its text shows."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from threading import Lock
+
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_MAGIC_LINE = re.compile(r"^([ \t]*)[%!].*", re.MULTILINE)
+_LOOKS_DEFINED = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
+_INDIRECT = re.compile(r"\b(globals|locals|eval|exec)\(|\bvars\(\)|__main__(?![\"'])|%run\s+-i")
+_RUN_AT_ONCE = ("listcomp", "setcomp", "dictcomp")
+_parsing = Lock()  # the warning filters are shared between threads
+
+
+@dataclass(frozen=True)
+class Names:
+    defines: frozenset[str]
+    imports: frozenset[str]
+    reads: frozenset[str]  # while it runs, and before it has bound them itself
+    reads_later: frozenset[str]  # whenever its functions are called
+    reads_any: bool  # it can reach names that it never spells out
+
+    @property
+    def binds(self) -> frozenset[str]:
+        return self.defines | self.imports
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text))
+
+
+def tree_of(source: str) -> ast.Module | None:
+    """The cell as Python, without its magics and shell commands. None if it does not parse."""
+    with _parsing, warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(_without_magics(source))
+        except _UNPARSABLE:
+            return None
+
+
+@lru_cache(2048)
+def names_in(source: str) -> Names:
+    """Where the text leaves doubt, every word in it counts as read."""
+    indirect = bool(_INDIRECT.search(source))
+    with _parsing, warnings.catch_warnings(action="ignore"):
+        try:
+            text = _without_magics(source)
+            top, tree = symtable.symtable(text, "<cell>", "exec"), ast.parse(text)
+            unbound = set(_read_before_bound(tree.body, set()))
+        except _UNPARSABLE:
+            defined = frozenset(a or b for a, b in _LOOKS_DEFINED.findall(source))
+            return Names(defined, frozenset(), frozenset(), words_in(source), indirect)
+    at_once, later = set[str](), set[str]()
+    scopes = [(top, at_once)]
+    for scope, found in scopes:
+        for symbol in scope.get_symbols():
+            # A class body can read a global and bind the same name.
+            is_global = symbol.is_global() or not isinstance(scope, symtable.Function)
+            if is_global and (symbol.is_referenced() or symbol.is_assigned()):
+                found.add(symbol.get_name())
+        scopes += [
+            (s, found if s.get_name() in _RUN_AT_ONCE else later) for s in scope.get_children()
+        ]
+    magics = " ".join(line[0] for line in _MAGIC_LINE.finditer(source))
+    return Names(
+        defines=frozenset(s.get_name() for s in top.get_symbols() if s.is_assigned()),
+        imports=frozenset(s.get_name() for s in top.get_symbols() if s.is_imported()),
+        reads=frozenset(at_once & unbound),
+        reads_later=words_in(magics) | later,
+        reads_any=indirect,
+    )
+
+
+def _without_magics(source: str) -> str:
+    return _MAGIC_LINE.sub(r"\1pass", source)
+
+
+def _read_before_bound(statements: list[ast.stmt], bound: set[str]) -> Iterator[str]:
+    for statement in statements:
+        if isinstance(statement, ast.For) and not statement.orelse:
+            yield from _loaded([statement.iter, statement.target]) - bound
+            yield from _read_before_bound(statement.body, bound | _stored([statement.target]))
+            continue
+        yield from _loaded([statement]) - bound
+        if isinstance(statement, ast.Assign):
+            bound |= _stored(statement.targets)
+        elif isinstance(statement, ast.Import | ast.ImportFrom):
+            bound |= {alias.asname or alias.name for alias in statement.names}
+
+
+def _loaded(code: Iterable[ast.AST]) -> set[str]:
+    nodes = [node for part in code for node in ast.walk(part)]
+    added_to = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
+    looked_up = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is not ast.Store}
+    return looked_up | _stored(added_to)
+
+
+def _stored(targets: Iterable[ast.AST]) -> set[str]:
+    nodes = (node for target in targets for node in ast.walk(target))
+    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}

@@ -1,0 +1,135 @@
+"""The orders in which a notebook's cells are run, and the demonstrations that can be skipped."""
+
+import builtins
+from dataclasses import dataclass
+
+from qpole.grader.names import names_in
+from qpole.grader.notebook import Cell
+from qpole.grader.template import Template, Test
+from qpole.grader.work import Work
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Code to run, or a test of the course's."""
+
+    source: str = ""
+    test: Test | None = None
+    cell: Cell | None = None  # the student's cell that it stands for, unless they deleted it
+    number: int = 0  # of that cell, from 1
+    is_setup: bool = False
+    is_demonstration: bool = False
+    is_added: bool = False  # in no cell of the course's
+    is_repeat: bool = False
+
+    @property
+    def code(self) -> str:
+        return self.test.own if self.test else self.source
+
+
+def top_to_bottom(work: Work) -> list[Step]:
+    """Every code cell as it stands, with what the course needs put back where it was deleted."""
+    template = work.template
+    tests = {test.cell: test for test in template.tests}
+    needed = {*template.setup, *tests, *_shown_to_tests(template)}
+    place = {cell: at for at, cell in enumerate(template.cells)}
+    deleted = [cell for cell in template.cells if cell in needed and not work.copies[cell]]
+    steps = []
+
+    def restore(before: int) -> None:
+        while deleted and place[deleted[0]] < before:
+            steps.append(_courses_step(template, deleted.pop(0), tests))
+
+    # Whatever stands above the first answer is there before anything of the student's.
+    restore(min((place[cell] for cell in template.answers), default=0))
+    for number, cell in enumerate(work.cells, 1):
+        if origin := work.origin.get(cell):
+            restore(place[origin])
+        steps += _steps_for(work, cell, number, tests)
+    restore(len(place))
+    return steps
+
+
+def as_last_run(steps: list[Step]) -> list[Step]:
+    """The cells that have an execution count, in its order. Empty if none has."""
+    counted = [(s.cell.execution_count, s) for s in steps if s.cell and s.cell.execution_count]
+    ordered = [step for _, step in sorted(counted, key=lambda pair: pair[0])]
+    if not ordered:
+        return []
+    # A set-up cell that was run again has lost its first count.
+    first = [step for step in steps[:1] if step.is_setup and step is not ordered[0]]
+    return first + ordered
+
+
+def without_idle_demonstrations(steps: list[Step], template: Template) -> list[Step]:
+    """Leave out each untouched demonstration whose names nothing else can read."""
+    used = [names_in(step.code) for step in steps if not step.is_demonstration]
+    if any(names.reads_any for names in used):
+        return steps
+    # Using a function or a module does not change it.
+    unchanging = {*vars(builtins), *template.exercises}
+    unchanging.update(*(names_in(template.full_source(c)).imports for c in template.setup))
+    wanted = set(template.exercises).union(*(names.reads_later for names in used))
+    kept = []
+    for step in reversed(steps):
+        names = names_in(step.code)
+        touched = names.binds | (names.reads | names.reads_later) - unchanging
+        if not step.is_demonstration or touched & wanted:
+            kept.append(step)
+            wanted |= names.reads | names.reads_later
+    return kept[::-1]
+
+
+def with_tests_repeated(steps: list[Step], template: Template) -> list[Step]:
+    """Add an instructor's test at the end again, if the student added cells below it.
+
+    Not if a later cell of the course's binds its names: that could pass it by accident.
+    """
+    repeats = []
+    for test in template.own_tests:
+        places = [at for at, step in enumerate(steps) if step.test is test]
+        later, names = steps[places[-1] + 1 :] if places else [], names_in(test.own)
+        bound = {
+            name for step in later if not step.is_added for name in names_in(step.code).defines
+        }
+        if any(step.is_added for step in later) and not bound & (names.reads | names.reads_later):
+            repeats.append(Step(test=test, is_repeat=True))
+    return steps + repeats
+
+
+def _shown_to_tests(template: Template) -> list[Cell]:
+    """The course's ungraded cells that an instructor's own test relies on."""
+    if not template.own_tests:
+        return []
+    tests = {test.cell: test for test in template.tests}
+    code = [c for c in template.cells if c.kind == "code" and c not in template.answers]
+    cells = {_courses_step(template, cell, tests, optional=True): cell for cell in code}
+    return [cells[step] for step in without_idle_demonstrations(list(cells), template)]
+
+
+def _courses_step(
+    template: Template, cell: Cell, tests: dict[Cell, Test], optional: bool = False
+) -> Step:
+    if cell in tests:
+        return Step(test=tests[cell])
+    is_setup = cell in template.setup
+    skippable = not is_setup and (optional or cell in template.demonstrations)
+    return Step(template.full_source(cell), is_setup=is_setup, is_demonstration=skippable)
+
+
+def _steps_for(work: Work, cell: Cell, number: int, tests: dict[Cell, Test]) -> list[Step]:
+    template, origin, untouched = work.template, work.origin.get(cell), cell in work.untouched
+    theirs = []
+    if cell.kind == "code" and cell.source.strip():
+        shown = untouched and (origin is None or origin in template.demonstrations)
+        theirs = [
+            Step(cell.source, None, cell, number, is_demonstration=shown, is_added=not origin)
+        ]
+    if origin is None or origin not in tests and origin not in template.setup:
+        return theirs
+    # As in nbgrader, an instructor's locked code replaces the student's copy of it.
+    if untouched or not template.exercises or origin in tests and tests[origin].own:
+        theirs = []
+    if origin in tests:
+        return [*theirs, Step(test=tests[origin], cell=cell, number=number)]
+    return [Step(template.full_source(origin), None, cell, number, is_setup=True), *theirs]
