@@ -37,7 +37,7 @@ def run_batch(
     """
     if not jobs:
         return
-    threads, waiting = usable_cores(), iter(jobs)
+    threads, waiting = usable_cores() + 1, iter(jobs)  # one more, for while a worker starts or ends
     running: dict[Future[Outcome | Refusal], Job] = {}
     again = []
     with ThreadPoolExecutor(threads) as pool, closing(Runner(limits, confined, private)) as runner:
