@@ -1,46 +1,32 @@
+"""Collecting, whatever the LMS: folders, attempts, students' files, limits and interruptions."""
+
+import errno
+import json
+import os
+import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from qpole.classroom import delivery
-from tests.classes import FULL, LESSON, as_bytes, notebook, wrong, zipped
+from qpole.classroom import delivery, filing, unpacking
+from qpole.classroom.course import Course
+from tests.classes import LESSON, as_bytes, notebook, with_cell, zipped
+from tests.downloads import (
+    GOOD,
+    POOR,
+    WRITTEN,
+    collect,
+    filed,
+    kept,
+    receipts,
+    roster,
+    scores,
+    students,
+    zip_of,
+)
 
-GOOD, POOR = notebook(), notebook(bins=wrong("bins.ends-kept"))
-
-
-def collect(room, files, *options, status=0):
-    return room.qpole(
-        "collect", LESSON, zipped(room.root.parent / "in.zip", files), *options, status=status
-    )
-
-
-def scores(room):
-    room.qpole("grade")
-    return {student: row["score"] for student, row in room.exported().items()}
-
-
-def kept(room):
-    return [path.read_bytes() for path in room.root.glob("attempts/**/*.ipynb")]
-
-
-def test_a_canvas_zip_with_every_file_accounted_for(room):
-    room.edit("nbgrader_config.py", "# c.LateSub", "c.LateSub")
-    files = {
-        "kingada_11_501_02_discretize.ipynb": POOR,
-        "kingada_11_777_02_discretize-1.ipynb": GOOD,
-        "kingada_11_778_timestamp.txt": "1999-01-01",
-        "山田太郎_LATE_12_502_my_work (1).ipynb": GOOD,
-        "onlytext_13_text.html": "<p>See my link</p>",
-        "__MACOSX/._junk": "",
-        "notes.txt": "whose?",
-    }
-    said = collect(room, files)
-    assert "7 files from 3 students" in said and "notes.txt: not taken" in said
-    log = (room.root / "collected.log").read_text("utf-8")
-    assert all(f"{name} -> " in log for name in files)
-    assert scores(room) == {"11": "6", "12": "0", "13": ""} and room.points("12") == FULL
-    assert kept(room) == [as_bytes(POOR)]
-    assert not (room.root / f"submitted/11/{LESSON}/timestamp.txt").exists()
+BOOK = f"{LESSON}.ipynb"
 
 
 def test_no_attempt_is_lost_and_an_old_zip_does_not_undo_a_new_one(room):
@@ -48,47 +34,8 @@ def test_no_attempt_is_lost_and_an_old_zip_does_not_undo_a_new_one(room):
     collect(room, first)
     assert "1 unchanged" in collect(room, first) and kept(room) == []
     assert "1 resubmitted" in collect(room, second) and kept(room) == [as_bytes(GOOD)]
-    assert "earlier attempt" in collect(room, first)
-    assert scores(room) == {"1": "4"}
-
-
-@pytest.mark.parametrize(
-    "joint", ["_assignsubmission_file/", "_assignsubmission_file_/", "_assignsubmission_file_"]
-)
-def test_a_moodle_zip_is_matched_to_the_roster_by_name(room, joint):
-    (room.root / "class.csv").write_text("ID,First name,Last name\nzoe,Zoë,van Dijk\n", "utf-8")
-    room.qpole("roster", "class.csv")
-    collect(
-        room, {f"Zoe\u0308 van Dijk_71{joint}x.ipynb": GOOD, f"Иван Петров_72{joint}x.ipynb": POOR}
-    )
-    assert scores(room) == {"zoe": "6", "иван_петров": "4"}
-
-
-def test_moodle_namesakes_stay_apart_and_the_worksheet_tells_who_and_when(room):
-    (room.root / "class.csv").write_text(
-        "id,name,email\nw1,Wei Li,a@x.example\nw2,Wei Li,b@x.example\n"
-    )
-    (room.root / "sheet.csv").write_text(
-        "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (submission)\n"
-        'Participant 5,Wei Li,b@x.example,,9.00,"Monday, 15 February 2027, 3:05 PM"\n'
-        "Participant 6,Wei Li,a@x.example,,9.00,-\n"
-    )
-    room.qpole("roster", "class.csv"), room.setting("due", f"{LESSON} = 2027-02-15 15:00:00")
-    files = {
-        "Wei Li_5_assignsubmission_file/x.ipynb": GOOD,
-        "Wei Li_6_assignsubmission_file/x.ipynb": POOR,
-    }
-    assert "--sheet" in collect(room, files)
-    collect(room, files, "--sheet", "sheet.csv")
-    assert scores(room) == {"w1": "4", "w2": "6", "wei_li-5": "", "wei_li-6": ""}
-    other = {"Wei Li_9_assignsubmission_file/x.ipynb": GOOD}
-    assert "not the worksheet" in collect(room, other, "--sheet", "sheet.csv", status=2)
-    assert "late by 0:05:00" in room.exported()["w2"]["note"]
-
-
-def test_moodle_namesakes_without_a_worksheet_are_not_merged(room):
-    said = collect(room, {f"Wei Li_{n}_assignsubmission_file/x.ipynb": GOOD for n in (5, 6)})
-    assert "several students" in said and scores(room) == {"wei_li-5": "6", "wei_li-6": "6"}
+    assert "earlier attempt" in collect(room, first) and kept(room) == [as_bytes(GOOD)]
+    assert filed(room, "1") == {BOOK: as_bytes(POOR)}
 
 
 def test_a_plain_folder_in_any_of_the_usual_layouts(room, tmp_path):
@@ -104,8 +51,90 @@ def test_a_plain_folder_in_any_of_the_usual_layouts(room, tmp_path):
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "in" / name).write_bytes(as_bytes(content))
     room.qpole("collect", "2", tmp_path / "in")
-    assert scores(room) == {"ada": "6", "bo_2027": "4", "cy": "6", "di": "4"}
+    expected = {"ada": GOOD, "bo_2027": POOR, "cy": GOOD, "di": POOR}
+    assert {s: filed(room, s) for s in students(room)} == {
+        student: {BOOK: as_bytes(book)} for student, book in expected.items()
+    }
     assert "4 unchanged" in collect(room, {f"class/{name}": c for name, c in files.items()})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Lab 2/King, Ada{}(aking)/Submission attachment(s)/work.ipynb",
+        "assignment_77_export/submission_2049581{}/work.ipynb",
+        "King_Ada_aking_1234{}/work.ipynb",
+        "Ada King{} - work.ipynb",
+        "aking{} 2027-02-15 21.05/work.ipynb",
+        "ada{}_20270215_2105_work.ipynb",
+    ],
+)
+def test_an_unknown_layout_is_refused_and_invents_nobody(room, name):
+    said = collect(room, {name.format(n): GOOD for n in (1, 2)}, status=2)
+    assert "ID" in said and not students(room) and not (room.root / "submitted").exists()
+
+
+def test_a_download_with_nobody_from_the_roster_is_refused(room):
+    roster(room, "id,name\nada,Ada King\nbo,Bo Chen\n")
+    assert "None of the 2" in collect(
+        room, {"north/a.ipynb": GOOD, "south/a.ipynb": GOOD}, status=2
+    )
+    said = collect(room, {"Ada King/a.ipynb": GOOD, "BO.ipynb": GOOD, "cy.ipynb": GOOD})
+    assert "cy was not on the roster" in said and set(receipts(room)) == {"ada", "bo", "cy"}
+
+
+def test_sub_folders_and_names_are_kept_and_a_zip_with_the_notebook_is_unpacked(room):
+    project = {
+        "work.ipynb": GOOD,
+        "tools/__init__.py": "",
+        "tools/grid.py": "",
+        "data/a b.csv": "1",
+    }
+    inner = {f"my project/{name}": content for name, content in project.items()}
+    inner |= {"__MACOSX/my project/._work.ipynb": "", "my project/timestamp.txt": "1999-01-01"}
+    data = zip_of({"table.csv": "1"})
+    files = {f"A A_1_assignsubmission_file/{name}": c for name, c in project.items()}
+    files["B B_2_assignsubmission_file/project.zip"] = zip_of(inner)
+    files["B B_2_assignsubmission_file/data.zip"] = data
+    collect(room, files)
+    names = {BOOK, "tools/__init__.py", "tools/grid.py", "data/a b.csv"}
+    assert set(filed(room, "a_a")) == names
+    assert set(filed(room, "b_b")) == names | {"data.zip", "uploaded-timestamp.txt"}
+    assert filed(room, "b_b")["data.zip"] == data
+    assert (
+        "project.zip/my project/work.ipynb -> b_b: new" in (room.root / "collected.log").read_text()
+    )
+
+
+def test_a_students_zip_stays_within_the_limits(room, monkeypatch):
+    monkeypatch.setattr(unpacking, "MAX_PER_STUDENT", 200_000)
+    inner = {"work.ipynb": GOOD, "../../out.py": "", "big.csv": "0" * 200_000, "A": "", "a/b": ""}
+    said = collect(room, {"a_1_1_x.zip": zip_of(inner), "b_2_2_x.zip": "no zip"}, status=1)
+    assert said.count("REFUSED") == 3 and set(filed(room, "1")) == {BOOK, "A", "1-a/b"}
+    assert not list(room.root.parent.rglob("out.py"))
+
+
+@pytest.mark.parametrize(
+    ("code", "sent", "expected"),
+    [
+        ("import helpers", ["helpers-1.py"], ["helpers.py"]),
+        ("%run helpers-1.py", ["helpers-1.py"], ["helpers-1.py"]),
+        ("import helpers", ["helpers.py", "helpers-1.py"], ["helpers.py", "helpers-1.py"]),
+        ("open('table.csv')", ["table-2.csv"], ["table.csv"]),
+        ("open('table-2.csv')", ["table-2-1.csv"], ["table-2.csv"]),
+        ("open(f'run-{n}.csv')", ["run-1.csv", "run-2.csv"], ["run-1.csv", "run-2.csv"]),
+    ],
+)
+def test_a_file_that_canvas_numbered_gets_its_name_back(room, code, sent, expected):
+    files = {f"a_1_{n}_{name}": "" for n, name in enumerate(sent, 20)}
+    collect(room, files | {"a_1_10_work-1.ipynb": with_cell(notebook(), code)})
+    assert set(filed(room, "1")) == {BOOK, *expected}
+
+
+def test_a_resubmission_that_only_renames_a_file_is_taken(room):
+    collect(room, {"ada/a.ipynb": GOOD, "ada/helper.py": "x = 1"})
+    assert "1 resubmitted" in collect(room, {"ada/a.ipynb": GOOD, "ada/helpers.py": "x = 1"})
+    assert set(filed(room, "ada")) == {BOOK, "helpers.py"}
 
 
 def test_entries_that_escape_or_pass_a_limit_are_refused_and_the_rest_taken(room, monkeypatch):
@@ -125,11 +154,106 @@ def test_entries_that_escape_or_pass_a_limit_are_refused_and_the_rest_taken(room
 
 
 def test_a_good_file_can_be_collected_again_after_a_damaged_one(room):
-    for content, score in ((GOOD, "6"), ("{", ""), (GOOD, "6")):
-        collect(room, {"submissions/ada.ipynb": content})
-        assert scores(room) == {"ada": score}
+    collect(room, {"submissions/ada.ipynb": GOOD})
+    collect(room, {"submissions/ada.ipynb": "{"})
+    assert scores(room) == {"ada": ""}
+    collect(room, {"submissions/ada.ipynb": GOOD})
+    assert filed(room, "ada") == {BOOK: as_bytes(GOOD)}
 
 
 def test_a_cut_off_zip_is_refused(room, tmp_path):
     (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04")
     assert "cut off" in room.qpole("collect", LESSON, tmp_path / "cut.zip", status=2)
+
+
+def test_a_receipt_of_format_1_is_read_and_a_newer_one_is_refused(room):
+    collect(room, {"a_1_10_x.ipynb": GOOD})
+    path = room.root / f".qpole/receipts/{LESSON}/1.json"
+    first = {"source": "canvas", "key": "1", "order": 10, "earlier": [None]}
+    path.write_text(json.dumps(first | {"digest": receipts(room)["1"].digest}))
+    assert "1 unchanged" in collect(room, {"a_1_10_x.ipynb": GOOD})
+    path.write_text('{"format": 99, "teammates": 3}')
+    assert "newer version" in room.qpole("export", status=2)
+
+
+def state(room):
+    """Each student's files, with the receipt that is read with them."""
+    return {student: (filed(room, student), r) for student, r in receipts(room).items()}
+
+
+def fail_at(monkeypatch, step, failure):
+    """Call `failure` in place of the `step`th write or move. A write leaves half of its file."""
+    steps = iter(range(10**6))
+    write, move = Path.write_bytes, shutil.move
+
+    def write_bytes(path, content):
+        if next(steps) == step:
+            write(path, content[: len(content) // 2])
+            failure()
+        return write(path, content)
+
+    def moved(source, target):
+        if next(steps) == step:
+            failure()
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    monkeypatch.setattr(shutil, "move", moved)
+
+
+def disk_is_full():
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+FIRST = {"a_1_10_x.ipynb": GOOD, "a_1_11_tools.py": "x = 1"}
+SECOND = {"a_LATE_1_20_x.ipynb": POOR, "a_LATE_1_21_tools.py": "x = 2"}
+
+
+def test_a_full_disk_at_any_step_replaces_nothing(room, monkeypatch):
+    collect(room, FIRST)
+    before = state(room)
+    for step in range(9):
+        with monkeypatch.context() as patch:
+            fail_at(patch, step, disk_is_full)
+            assert "disk is full" in collect(room, SECOND, status=2)
+        assert state(room) == before and kept(room) == []
+    collect(room, SECOND)
+    assert filed(room, "1")["tools.py"] == b"x = 2" and kept(room) == [as_bytes(GOOD)]
+
+
+def killed_at(room, monkeypatch, step, files):
+    """Collect in a process that dies without cleaning up. Return whether it got that far."""
+    download = zipped(room.root.parent / "in.zip", files)
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
+    try:
+        fail_at(monkeypatch, step, lambda: os._exit(9))
+        room.qpole("collect", LESSON, download)
+    finally:
+        os._exit(0)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_kill_at_any_step_replaces_nothing(room, monkeypatch):
+    collect(room, FIRST)
+    before, step = state(room), 0
+    while killed_at(room, monkeypatch, step, SECOND):
+        assert state(room) in (before, {})  # never one attempt's files with another's receipt
+        filing.undo_unfinished(Course(room.root))
+        assert state(room) == before and kept(room) == []
+        step += 1
+    assert step > 5 and receipts(room)["1"].late and kept(room) == [as_bytes(GOOD)]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_kill_while_names_are_revealed_loses_no_mark(room, monkeypatch):
+    collect(room, {"anon_aB3dE_10_x.ipynb": WRITTEN})
+    room.qpole("grade"), room.mark_by_hand("anonymous-aB3dE", "question-rows", 2)
+    step = 0
+    while killed_at(room, monkeypatch, step, {"a_1_10_x.ipynb": WRITTEN}):
+        assert [row["score"] for row in room.exported().values() if row["score"]] == ["8"]
+        step += 1
+        if "1" in receipts(room):
+            break
+    collect(room, {"a_1_10_x.ipynb": WRITTEN})
+    assert step > 3 and room.exported()["1"]["score"] == "8"

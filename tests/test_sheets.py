@@ -7,10 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qpole.classroom.dates import in_utc
+from qpole.classroom.lms import read_grade_sheet
+from qpole.classroom.lms.times import read_time
 from qpole.classroom.roster import read_roster
 from qpole.classroom.standings import Person
+from qpole.classroom.targets import choose_targets
 from qpole.errors import Refusal
-from tests.classes import LESSON, notebook, zipped
+from tests.downloads import GOOD, collect, receipts, roster, saved, students
 
 names = (
     st.text(st.sampled_from("aZéß山Иع,;'\"=- "), min_size=1, max_size=8).map(str.strip).filter(bool)
@@ -41,7 +44,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(
     )
     path = tmp_path_factory.getbasetemp() / "roster.csv"
     path.write_bytes(text.getvalue().encode(encoding))
-    assert read_roster(path) == [Person(*row) for row in rows]
+    assert [line.person for line in read_roster(path)] == [Person(*row) for row in rows]
 
 
 @pytest.mark.parametrize(
@@ -57,6 +60,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(
         (b"id,name\n1,King, Ada\n", "more values than columns"),
         (b'id,name\n1,"Ada\n2,Bo\n', "quote"),
         (b"id,name\n", "no students"),
+        (b"id,name\nAD\\jo,Jo\nAD_jo,Jo\n", "line 3"),
     ],
 )
 def test_a_roster_that_could_be_misread_is_refused(tmp_path, content, cause):
@@ -86,57 +90,72 @@ def test_an_ambiguous_date_is_refused(text):
         in_utc(text, UTC, "due")
 
 
-def rows_of(path, separator=","):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file, delimiter=separator))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Monday, 15 March 2027, 3:05 PM",
+        "Monday, March 15, 2027, 3:05\u202fPM",
+        "Mar 15, 2027 3:05 p.m.",
+        "Montag, 15. März 2027, 15:05",
+        "lundi 15 mars 2027, 15:05",
+        "lunes, 15 de marzo de 2027, 15:05",
+        "segunda-feira, 15 mar. 2027, 15:05",
+        "понедельник, 15 марта 2027, 15:05",
+        "2027年 03月 15日(月曜日) 15:05",
+        "15/03/2027 15:05",
+    ],
+)
+def test_times_as_an_lms_writes_them(text):
+    assert read_time(text, UTC, "time") == datetime(2027, 3, 15, 15, 5)
 
 
-HANDED_IN = [notebook(), notebook(question_rows="Words"), b""]
+def test_a_month_that_differs_between_languages_is_refused():
+    with pytest.raises(Refusal, match="cannot be read"):
+        read_time("15 listopada 2027, 15:05", UTC, "time")  # November, or October in Croatian
 
 
-def test_canvas_gets_only_final_scores_on_its_own_scale(room):
-    (room.root / "canvas.csv").write_text(
-        "Student,ID,SIS User ID,Section,Essay (1),02 Discretize (2),Current Score\n"
-        ",,,,,Manual Posting,\n    Points Possible,,,,5.00,18.00,(read only)\n"
-        '"=1+1, Ada",1,s1,A,4.00,,80\n"山田, 太郎",2,s2,A,,,\n'
-        '"C, C",3,s3,A,,EX,\n"D, D",4,s4,A,-1,,\n',
-        "utf-8",
-    )
-    room.qpole("roster", "canvas.csv")
-    files = {f"x_{n}_9_a.ipynb": content for n, content in enumerate(HANDED_IN, 1)}
-    room.qpole("collect", LESSON, zipped(room.root / "in.zip", files)), room.qpole("grade")
-    assert "scaled" in room.qpole("export", "--into", "canvas.csv")
-    expected = rows_of(room.root / "canvas.csv")
-    expected[2][0], expected[3][0], expected[3][5] = "Points Possible", "'=1+1, Ada", "12"
-    assert rows_of(room.root / "upload.csv") == expected
-    plain = room.exported()
-    assert [(row["status"], row["score"]) for row in plain.values()] == [
-        ("graded", "6"),
-        ("awaiting manual marks", ""),
-        ("not graded", ""),
-        ("not submitted", ""),
-    ]
-    assert (plain["1"]["last_name"], plain["2"]["last_name"]) == ("'=1+1", "山田")
-    room.edit("canvas.csv", "4.00,,80", "4.00,EX,80")
-    assert "1 is graded; the sheet's EX stays" in room.qpole("export", "--into", "canvas.csv")
-    room.edit("canvas.csv", "4.00,EX,80", "4.00,,80")
-    room.edit("canvas.csv", "02 Discretize", "Homework")
-    assert "--column" in room.qpole("export", "--into", "canvas.csv", status=2)
-    room.qpole("export", "--into", "canvas.csv", "--column", "homework")
-    assert rows_of(room.root / "upload.csv")[3][5] == "12"
+@pytest.mark.parametrize(
+    ("lesson", "titles", "expected"),
+    [
+        ("02_discretize", ["Quiz on 02_discretize", "02_discretize (9 points)"], 1),
+        ("02_discretize", ["02_discretize (resit)", "2. Discretize"], 1),
+        ("02_discretize", ["Homework 2: 02 Discretize"], 0),
+        ("02_discretize", ["Quiz on 02_discretize"], None),
+        ("02_discretize", ["Lab: 02_discretize", "Homework: 02_discretize"], None),
+        ("ps1", ["PS10", "PS 1", "PS1.2"], 1),
+        ("ps1", ["PS10"], None),
+    ],
+)
+def test_a_column_is_chosen_only_if_it_is_clearly_the_assignments(
+    tmp_path, lesson, titles, expected
+):
+    headings = ",".join(f"{title} ({number})" for number, title in enumerate(titles, 700))
+    (tmp_path / "sheet.csv").write_text(f"Student,ID,Section,{headings}\nAda,1,A\n")
+    _, sheet = read_grade_sheet(tmp_path / "sheet.csv")
+    if expected is None:
+        with pytest.raises(Refusal, match="--column"):
+            choose_targets(sheet, [lesson], None)
+    else:
+        assert choose_targets(sheet, [lesson], None)[lesson].title == titles[expected]
 
 
-def test_a_translated_moodle_worksheet_is_filled_in(room):
-    (room.root / "moodle.csv").write_text(
-        "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert (Bewertung)\n"
-        + "".join(f"Teilnehmer/in{n};Name {n};Abgegeben;;10,00;-\n" for n in (1, 2, 3, 4)),
-        "utf-8",
-    )
-    files = {f"Name {n}_{n}_assignsubmission_file/a.ipynb": c for n, c in enumerate(HANDED_IN, 1)}
-    room.qpole("collect", LESSON, zipped(room.root / "in.zip", files)), room.qpole("grade")
-    room.qpole("export", LESSON, "--into", "moodle.csv")
-    expected = rows_of(room.root / "moodle.csv", ";")
-    expected[1][3] = "6,67"
-    assert rows_of(room.root / "upload.csv", ";") == expected
-    room.submit("ada", notebook("03_q_update"), "03_q_update")
-    assert "No row" in room.qpole("export", "03", "--into", "moodle.csv", status=2)
+def test_an_id_that_cannot_name_a_folder_is_read_and_exported_as_written(room):
+    assert "AD_jo" in roster(room, "id,name\nAD\\jo,=Jo Ray\nCS/27/1,Bo Chen\n")
+    collect(room, {"jo.ipynb": GOOD, "CS_27_1.ipynb": GOOD})
+    assert set(receipts(room)) == {"AD_jo", "CS_27_1"}
+    rows = room.exported()
+    assert set(rows) == {"AD\\jo", "CS/27/1"} and rows["AD\\jo"]["first_name"] == "'=Jo"
+
+
+def test_a_second_roster_with_other_ids_does_not_double_the_class(room):
+    roster(room, "id,name,email\nada,Ada King,a@x.example\n")
+    said = roster(room, "id,name,email\n1001,Ada King,A@x.example\n1002,Bo Chen,b@x.example\n")
+    assert "1001 is ada" in said and students(room) == {"ada", "1002"}
+
+
+def test_the_sheet_is_never_overwritten_and_must_be_of_the_same_lms(room):
+    sheet = "Student,ID,Section,02_discretize (1)\nAda,1,A,\n"
+    path = saved(room, sheet)
+    assert "would replace" in room.qpole("export", "--into", path, "-o", path, status=2)
+    files = {"Ada_1_assignsubmission_file/a.ipynb": GOOD}
+    assert "sheet of Canvas's" in collect(room, files, sheet, status=2)

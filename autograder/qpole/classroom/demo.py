@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qpole.classroom import synthetic
+from qpole.classroom.bulk_feedback import write_bulk_feedback
 from qpole.classroom.collect import collect
 from qpole.classroom.export import export_into, export_plain
 from qpole.classroom.feedback import write_feedback
@@ -36,6 +37,8 @@ def demonstrate(root: Path, students: int, unconfined: bool) -> Iterator[str]:
         yield str(grade(course, LESSONS, unconfined=unconfined))
         pages = sum(write_feedback(course, lesson) for lesson in LESSONS)
         yield f"\n$ qpole course feedback\nWrote {pages} pages under {root / 'feedback'}."
+        for lesson in LESSONS:
+            yield from write_bulk_feedback(course, lesson)
         write_report(course, LESSONS, root / "report.html")
         yield f"\n$ qpole course report\nWrote {root / 'report.html'}."
         yield f"\n$ qpole course export\n{export_plain(course, LESSONS, root / 'grades.csv')}"

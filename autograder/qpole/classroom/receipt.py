@@ -1,34 +1,51 @@
 """What collecting learned about a submission, beyond its files."""
 
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
 from qpole.classroom.course import Course, write_whole
+from qpole.classroom.versioned import read_versioned
+
+FORMAT = 2
 
 
 class Receipt(msgspec.Struct, kw_only=True):
     """Work that was put into `submitted/` by other means has an empty receipt."""
 
-    format: int = 1
+    format: int = FORMAT
     source: str = ""  # the LMS, or "folder"
     key: str = ""  # what the source calls the sender
-    digest: str = ""  # of the files
-    order: int = 0  # the LMS's number for the upload, if it has one
+    sender: str = ""  # the name that the source gives them
+    digest: str = ""  # of the files' contents
+    names: list[str] = []  # of the files
+    order: int = 0  # the LMS's number or time for the upload, if it has one; higher is later
     late: bool = False  # the LMS says so, but not by how much
     extension: datetime | None = None  # a later deadline that the LMS granted, in UTC
     draft: bool = False  # uploaded, but never handed in
+    group: str = ""  # its name, if this is group work
     teammates: list[str] = []  # the other students who get this submission's mark
+    rows: dict[str, str] = {}  # by student: the key of their row in the LMS's sheet, if known
+    reply_to: list[str] = []  # where the LMS looks for this work's feedback, in a zip
     notes: list[str] = []
     refused: list[str] = []  # files that were not taken in, each with its cause
     earlier: list[str | None] = []  # the digests of earlier attempts
 
 
+def receipt_path(course: Course, lesson: str, student: str) -> Path:
+    return course.private / "receipts" / lesson / f"{student}.json"
+
+
 def read_receipt(course: Course, lesson: str, student: str) -> Receipt:
-    path = course.root / ".qpole" / "receipts" / lesson / f"{student}.json"
-    return msgspec.json.decode(path.read_bytes(), type=Receipt) if path.exists() else Receipt()
+    path = receipt_path(course, lesson, student)
+    return read_versioned(path, Receipt, FORMAT) if path.exists() else Receipt()
+
+
+def read_receipts(course: Course, lesson: str) -> dict[str, Receipt]:
+    """The receipt of each submission, by student."""
+    return {student: read_receipt(course, lesson, student) for student in course.submitters(lesson)}
 
 
 def write_receipt(course: Course, lesson: str, student: str, receipt: Receipt) -> None:
-    path = course.root / ".qpole" / "receipts" / lesson / f"{student}.json"
-    write_whole(path, msgspec.json.encode(receipt).decode())
+    write_whole(receipt_path(course, lesson, student), msgspec.json.encode(receipt).decode())

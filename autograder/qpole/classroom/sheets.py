@@ -3,29 +3,21 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
 
 from qpole.classroom.course import write_whole
+from qpole.classroom.names import plain_name
 from qpole.errors import Refusal
 
 MAX_BYTES = 50 * 2**20
 MAX_TITLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)?")
-
-
-def plain_name(text: str) -> str:
-    """Letters and digits only, so that `First_Name` and `first name` are the same."""
-    return "".join(
-        c
-        for c in unicodedata.normalize("NFKC", text).casefold()
-        if unicodedata.category(c)[0] in "LMN"
-    )
 
 
 @dataclass
@@ -35,13 +27,20 @@ class Sheet:
     rows: list[list[str]]  # each as wide as the header
     lines: list[int]  # where each row is in the file
     separator: str
+    encoding: str
 
     def column(self, *names: str) -> int | None:
         """The column with the first of `names` that the sheet has."""
-        present = list(map(plain_name, self.header))
-        return next(
-            (present.index(name) for name in map(plain_name, names) if name in present), None
-        )
+        return next((self._columns[n] for n in map(plain_name, names) if n in self._columns), None)
+
+    def cell(self, row: list[str], *names: str) -> str:
+        """A row's cell in that column, which is empty if the sheet has no such column."""
+        column = self.column(*names)
+        return "" if column is None else row[column]
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {plain_name(title): at for at, title in reversed(list(enumerate(self.header)))}
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], needs: str) -> Sheet:
@@ -53,7 +52,10 @@ def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], ne
     ).best()
     if text is None or "\0" in str(text):
         raise Refusal(f'{path.name} is not Unicode text. Save it as "CSV UTF-8", and try again.')
-    found = [s for separator in ",;\t|" if (s := _table(path, str(text), separator, is_header))]
+    encoding = "utf_8_sig" if text.bom and text.encoding == "utf_8" else text.encoding
+    csv.field_size_limit(MAX_BYTES)  # a cell of Moodle's can hold a pasted picture
+    tables = (_table(path, str(text), separator, encoding, is_header) for separator in ",;\t|")
+    found = [table for table in tables if table]
     if not found:
         raise Refusal(f"{path.name} has no header row that can be recognised. It needs {needs}.")
     sheet = max(found, key=lambda sheet: len(sheet.header))
@@ -68,7 +70,9 @@ def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], ne
     return sheet
 
 
-def _table(path: Path, text: str, separator: str, is_header: Callable[..., bool]) -> Sheet | None:
+def _table(
+    path: Path, text: str, separator: str, encoding: str, is_header: Callable[..., bool]
+) -> Sheet | None:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     filled = (
         (reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()
@@ -80,9 +84,8 @@ def _table(path: Path, text: str, separator: str, is_header: Callable[..., bool]
                 body = [(n, row) for n, row in (*top[at + 1 :], *filled) if row != header]
                 while not header[-1]:
                     header.pop()
-                return Sheet(
-                    path, header, [row for _, row in body], [n for n, _ in body], separator
-                )
+                rows, lines = [row for _, row in body], [line for line, _ in body]
+                return Sheet(path, header, rows, lines, separator, encoding)
     except csv.Error as error:
         raise Refusal(
             f"{path.name}, line {reader.line_num}: {error}. Is a quote left open?"
@@ -90,13 +93,45 @@ def _table(path: Path, text: str, separator: str, is_header: Callable[..., bool]
     return None
 
 
-def write_sheet(path: Path, rows: Iterable[Sequence[str]], separator: str = ",") -> None:
-    """With a byte-order mark, without which Excel garbles names that are not ASCII."""
+def number_in(cell: str) -> float | None:
+    """The number in a cell, with a decimal point or a decimal comma."""
+    if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", cell):
+        cell = re.sub(r"[.,](?=.*[.,])", "", cell)  # the marks between thousands
+    return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", cell) else None
+
+
+def written(number: float | None) -> str:
+    return "" if number is None else f"{number:.10g}"
+
+
+def require_one_line(cells: Iterable[str], where: str) -> None:
+    if any("\n" in cell or "\r" in cell for cell in cells):
+        raise Refusal(f"{where}: a name runs over several lines. Is a quote left open?")
+
+
+def require_unrounded(student: str, where: str) -> None:
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", student):
+        raise Refusal(f"{where}: a spreadsheet has rounded the ID to {student}. Save IDs as text.")
+
+
+def as_csv(rows: Iterable[Sequence[str]], separator: str = ",", quote_all: bool = False) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(_as_text, row) for row in rows)
-    write_whole(path, "\ufeff" * (not text.getvalue().isascii()) + text.getvalue())
+    writer = csv.writer(
+        text, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def write_sheet(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    """Write a CSV file for a person to open in a spreadsheet, where its text stays text."""
+    text = as_csv([_as_text(cell) for cell in row] for row in rows)
+    if not text.isascii():
+        text = "\ufeff" + text  # without a byte-order mark, Excel garbles the names
+    write_whole(path, text)
 
 
 def _as_text(cell: str) -> str:
-    formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
-    return "'" * formula + cell
+    if cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell):
+        return "'" + cell
+    return cell

@@ -90,8 +90,9 @@ def damaged(notebook: dict[str, Any], kind: int) -> bytes:
 def write_canvas_zip(path: Path, lesson: str, count: int, accidents: bool = True) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for number, notebook in enumerate(class_work(lesson, count)):
-            late = "_LATE" * (accidents and number == 7)
-            name = f"studentsynthetic{late}_{FIRST_ID + number}_{50_000 + number}_{lesson}.ipynb"
+            late = "_LATE" if accidents and number == 7 else ""
+            sender = f"student{number}synthetic{late}_{FIRST_ID + number}"
+            name = f"{sender}_{50_000 + number}_{lesson}.ipynb"
             archive.writestr(name, damaged(notebook, number if accidents else 0))
 
 

@@ -1,0 +1,159 @@
+"""Moodle: the zip from Download all submissions, and the zip of feedback files."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from qpole.classroom.delivery import File
+from qpole.classroom.identify import Identity
+from qpole.classroom.lms import moodle_words as words
+from qpole.classroom.lms.base import Attempt, Context, Layout, Row, Status, ask_for_group, refuse
+from qpole.classroom.lms.moodle_sheet import MoodleSheet
+from qpole.classroom.lms.times import order_of
+from qpole.classroom.names import plain_name, resembles, sounds_like_a_group
+from qpole.errors import Refusal
+
+# Students who are in no group hand in as the "Default group", which has no number.
+_FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<key>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
+
+
+class Moodle(Layout):
+    name = "Moodle"
+    example = "Ada King_71_assignsubmission_file/work.ipynb"
+    matching = (
+        "Collect again with --sheet and the grading worksheet, which has the students' email "
+        "addresses and groups."
+    )
+    sheet = MoodleSheet
+    feedback_steps = (
+        "In Moodle, upload the grades first. Then choose Upload multiple feedback files in a zip."
+    )
+
+    def recognises(self, file: File, context: Context) -> bool:
+        return any(map(_FOLDER.fullmatch, file.parts))
+
+    def attempts(self, files: list[File], context: Context) -> list[Attempt]:
+        sent = _by_folder(files)
+        if isinstance(context.sheet, MoodleSheet):
+            attempts = _with_worksheet(sent, context.sheet, context)
+        else:
+            attempts = _without_worksheet(sent, context)
+        return _one_for_each_group(attempts)
+
+
+def _by_folder(files: list[File]) -> list[Attempt]:
+    sent: dict[tuple[str, str], Attempt] = {}
+    for file in files:
+        for at, part in enumerate(file.parts):
+            if match := _FOLDER.fullmatch(part):
+                name, key = match["name"], match["key"] or ""
+                if (name, key) not in sent:
+                    sent[name, key] = Attempt(key, name, [Identity(key, name)])
+                    # Every version reads this form, with no underscore in the name.
+                    folder = f"{name.replace('_', ' ')}_{key}_assignsubmission_file_"
+                    sent[name, key].reply_to = [folder] if key else []
+                file.name = "/".join(filter(None, (match["file"], *file.parts[at + 1 :])))
+                sent[name, key].files.append(file)
+                break
+    return list(sent.values())
+
+
+def _with_worksheet(sent: list[Attempt], sheet: MoodleSheet, context: Context) -> list[Attempt]:
+    sheet.require_times_and_states(context.has_due_date)
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for row in sheet.rows.values():
+        if row.group:
+            groups[plain_name(row.group)].append(row)
+    found, strangers = [], []
+    for attempt in sent:
+        own, name = sheet.rows.get(attempt.key), plain_name(attempt.sender)
+        # From Moodle 4.1 a group's folder has the group's number, which may be a participant's too.
+        if name in groups:
+            rows = groups[name]
+            attempt.group = rows[0].group
+        elif own and (_is_hidden(attempt.sender) or resembles(own.who.name, attempt.sender)):
+            rows = [own]
+            if own.group and name.startswith(plain_name(own.group)):
+                attempt.group = own.group
+        else:
+            strangers += attempt.files
+            continue
+        attempt.members = [row.who for row in rows]
+        _read_status(attempt, rows, sheet, context)
+        found.append(attempt)
+    if not found:
+        raise Refusal(f"{sheet.sheet.path.name} is not the worksheet of these submissions.")
+    refuse(strangers, f"{sheet.sheet.path.name} has no row for it. Download the worksheet again")
+    return found
+
+
+def _read_status(attempt: Attempt, rows: list[Row], sheet: MoodleSheet, context: Context) -> None:
+    draft = any(map(sheet.is_draft, rows))
+    try:
+        times = [sheet.submitted_at(row, context.zone) for row in rows]
+        extensions = [sheet.extension(row, context.zone) for row in rows]
+    except Refusal as cause:
+        if context.has_due_date:
+            raise
+        attempt.status = Status(draft)
+        attempt.notes.append(f"it has no time, so it can never count as late. {cause}".rstrip("."))
+        return
+    attempt.status = Status(draft, max(filter(None, extensions), default=None))
+    attempt.time = max(filter(None, times), default=None)
+    attempt.order = order_of(attempt.time, context.zone) if attempt.time else 0
+
+
+def _without_worksheet(sent: list[Attempt], context: Context) -> list[Attempt]:
+    directory, found = context.directory, []
+    names = {attempt.sender for attempt in sent}
+    # In any language, blind marking gives everyone the same single word for a name.
+    blind = len(sent) > 2 and len(names) == 1 and " " not in sent[0].sender
+    prefixed = {attempt: _group_and_member(attempt.sender, context) for attempt in sent}
+    sizes = Counter(group for group, _ in prefixed.values())
+    for attempt in sent:
+        name, (group, member) = attempt.sender, prefixed[attempt]
+        if blind or _is_hidden(name):
+            attempt.members = [Identity(attempt.key, anonymous=True)]
+        elif directory.roster.named(name):
+            pass
+        elif team := directory.group(name):
+            attempt.group, attempt.members = name, team
+        elif group and (directory.group(group) or sounds_like_a_group(group) or sizes[group] > 1):
+            attempt.group, attempt.members = group, [Identity(attempt.key, member)]
+        elif not attempt.key or (sounds_like_a_group(name) and "-" not in name):
+            cause = f"it is group work, and {ask_for_group(name)}"
+            refuse(attempt.files, f"{cause}. Or give the grading worksheet with --sheet")
+            continue
+        found.append(attempt)
+    return found
+
+
+def _is_hidden(name: str) -> bool:
+    return plain_name(name.rpartition("-")[2]) in words.PARTICIPANT
+
+
+def _group_and_member(name: str, context: Context) -> tuple[str, str]:
+    """The parts of "Team A-Ada King", as Moodle up to 4.0 names each member's copy."""
+    for hyphen in re.finditer("-", name):
+        group, member = name[: hyphen.start()], name[hyphen.end() :]
+        if context.directory.roster.named(member):
+            return group, member
+    return "", name
+
+
+def _one_for_each_group(attempts: list[Attempt]) -> list[Attempt]:
+    """Join the members' copies of the same work, so that it is marked once."""
+    joined: dict[object, Attempt] = {}
+    for attempt in attempts:
+        listing = tuple(sorted((file.name, file.size) for file in attempt.files))
+        first = joined.setdefault((attempt.group, listing) if attempt.group else attempt, attempt)
+        if first is attempt:
+            continue
+        first.members += attempt.members
+        first.reply_to += attempt.reply_to
+        if first.status and attempt.status and attempt.status.extension:
+            latest = max(filter(None, (first.status.extension, attempt.status.extension)))
+            first.status = replace(first.status, extension=latest)
+        for file in attempt.files:
+            file.ignored = f'it is another member\'s copy of the work of "{attempt.group}"'
+    return list(joined.values())

@@ -1,0 +1,47 @@
+"""Comparing the names of people, groups and columns, however they are written."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_GROUP_WORDS = ("group", "groupe", "gruppe", "grupo", "gruppo", "groep", "team", "equipo", "équipe")
+
+
+@lru_cache(maxsize=4096)  # column titles are looked up for every row
+def plain_name(text: str) -> str:
+    """Letters and digits only, so that `First_Name` and `first name` are the same."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] in "LMN")
+
+
+def words_of(name: str) -> list[str]:
+    return [word for word in map(plain_name, re.split(r"[\s,_]+", name)) if word]
+
+
+def spellings(name: str) -> set[str]:
+    """A name run together from each of its words: "Ada King" is `adaking` or `kingada`."""
+    words = words_of(name)
+    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+
+
+def resembles(name: str, written: str) -> bool:
+    """Whether `written` holds two of the name's words, or its only one. Accents do not count."""
+    words, text = words_of(_unaccented(name)), plain_name(_unaccented(written))
+    return sum(word in text for word in words) >= min(2, len(words))
+
+
+def _unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The first and last names in "Ada King" or "King, Ada"."""
+    if "," in name:
+        last, _, first = name.partition(",")
+    else:
+        first, _, last = name.rpartition(" ")
+    return first.strip(), last.strip()
+
+
+def sounds_like_a_group(name: str) -> bool:
+    return any(word in _GROUP_WORDS for word in re.findall(r"[^\W\d_]+", name.casefold()))
