@@ -122,7 +122,8 @@ def run(*command, cwd=None, check=True):
 class ClassRoom:
     def __init__(self, root):
         self.root = root
-        if sys.platform != "linux":
+        settings = (root / "qpole.toml").read_text(encoding="utf-8")
+        if sys.platform != "linux" and "unconfined = false" in settings:
             self.edit("qpole.toml", "unconfined = false", "unconfined = true")
 
     def qpole(self, *arguments, status=0):

@@ -209,9 +209,8 @@ def test_a_course_can_be_moved(room):
 
 
 def test_the_demonstration(room, tmp_path):
-    said = room.qpole(
-        "demo", tmp_path / "demo", "--students", "9", *["--unconfined"] * (sys.platform != "linux")
-    )
+    options = [] if sys.platform == "linux" else ["--unconfined"]
+    said = room.qpole("demo", tmp_path / "demo", "--students", "9", *options)
     assert "17 graded, 0 unchanged, 1 not graded" in said and "synthetic" in said
     assert "What to teach again" in (tmp_path / "demo/report.html").read_text("utf-8")
     assert "not empty" in room.qpole("demo", tmp_path / "demo", status=2)

@@ -104,6 +104,19 @@ def apply_changes(course: Course, regenerate: Collection[str] = ()) -> None:
             course.notices.append(f"{lesson} has submissions, but was never generated. {advice}")
 
 
+def overruled(course: Course, lesson: str) -> Iterator[str]:
+    """The lines of the settings that a later edit elsewhere has put out of force."""
+    since = f"after the line in {SETTINGS_FILE}"
+    due, line = course.gradebook.find_assignment(lesson).duedate, course.settings.due.get(lesson)
+    if line and line != due:
+        when = shown(due, course.settings.zone) if due else "none"
+        yield f"the due date is {when}, as set in formgrader {since}"
+    for key, one in (course.records.get(Applied, lesson) or Applied()).overrides.items():
+        if one.line is not None and one.line != one.points:
+            name = key.removeprefix(f"{lesson}/")
+            yield f"the points for {name} are {one.points:g}, as set in source/ {since}"
+
+
 @contextmanager
 def _alone(course: Course, lesson: str) -> Iterator[None]:
     """Keep one assignment's trouble from stopping the others."""
@@ -123,18 +136,20 @@ def _prepare(course: Course, plan: _Plan, regenerate: bool) -> None:
     """Generate a new edition, if the source, the points or release/ call for one."""
     lesson = plan.lesson
     known = [notebook.name for notebook in plan.assignment.notebooks] if plan.assignment else []
-    if lesson in course.settings.lessons and lesson in (known or [lesson]):
-        _add_source(course, lesson)
-    elif not known and not regenerate:
-        return  # the instructor is still writing it
+    has_files = any(course.folder(step, lesson).exists() for step in ("source", "release"))
+    if lesson in course.settings.lessons:
+        if not known or lesson in known:
+            _add_source(course, lesson)
+    elif not regenerate and not (known and has_files):
+        return  # the instructor is still writing it, or has cleared it away
     is_whole = bool(known) and _look_at_release(course, plan, known)
     present = releases.source_notebooks(course, lesson)
     names = present if regenerate else known or [lesson]
     if not names:
         raise Refusal("there is no notebook")
     advice = f"run `qpole course release {lesson}`"
-    for name in sorted(set(names) - set(present)):
-        raise Refusal(f"{name}.ipynb is missing. To go on without it, {advice}")
+    if missing := set(names) - set(present):
+        raise Refusal(f"{min(missing)}.ipynb is missing. To go on without it, {advice}")
     for name in sorted(set(present) - set(names)):
         plan.said.append(f"{name}.ipynb is in source/ but not released. To add it, {advice}.")
 

@@ -18,14 +18,17 @@ from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError
 from nbgrader.plugins import CsvExportPlugin
+from nbgrader.utils import temp_attrs
 from traitlets.config import Config
 
 from qpole.classroom.applying import apply_changes
+from qpole.classroom.backups import keep_copy
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.feedback import write_feedback
 from qpole.classroom.grading import grade
 from qpole.classroom.setup import open_course
 from qpole.classroom.standings import GRADED, MISSING, people, standings, worth
+from qpole.classroom.submission import EXCHANGE_SECRET
 from qpole.classroom.upgrade import upgrade
 from qpole.errors import Refusal
 
@@ -118,6 +121,7 @@ def release_assignment(app: Caller, stock: Stock) -> None:
 
 def release_feedback(app: Caller, stock: Stock) -> None:
     """Bring the pages up to date first, since marks may have changed after they were written."""
+    layout, others = app.coursedir, list[str]()
     with _opened(app) as course:
         asked = _students(app)
         for lesson in _assignments(app, course.assignments()):
@@ -126,6 +130,21 @@ def release_feedback(app: Caller, stock: Stock) -> None:
             if not students:
                 raise Refusal(f"There is no feedback on {lesson} to release. Generate it first.")
             write_feedback(course, lesson, students.__contains__)
+            others += [s for s in students if not (folders[s] / EXCHANGE_SECRET).exists()]
+    with temp_attrs(layout, student_id_exclude=",".join([layout.student_id_exclude, *others])):
+        stock()
+    if others:
+        app.log.error("Not released, as their work did not come through the exchange: %s.", ", ".join(others))
+        raise Failure
+
+
+def remove_from_gradebook(app: Caller, stock: Stock) -> None:
+    """Keep a copy before `nbgrader db` removes a student or an assignment, with their marks."""
+    try:
+        with _opened(app, apply=False) as course:
+            app.log.warning("%s", keep_copy(course, "removal"))
+    except Failure:
+        sys.exit(1)
     stock()
 
 
@@ -166,8 +185,9 @@ def _write_csv(course: Course, plugin: CsvExportPlugin) -> None:
                 continue
             who = [person.id, person.last_name, person.first_name, person.email]
             scores = [one.so_far, one.penalty, one.total] if one.status == GRADED else [None] * 3
+            note = one.remarks()[0] if one.cause else ""
             writer.writerow(
-                [lesson, due, one.timestamp, *who, *scores, maximum, one.status, one.cause]
+                [lesson, due, one.timestamp, *who, *scores, maximum, one.status, note]
             )
     plugin.log.info("Exporting grades to %s", plugin.to or "grades.csv")
     write_whole(Path(plugin.to or "grades.csv"), text.getvalue())

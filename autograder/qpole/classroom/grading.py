@@ -15,15 +15,15 @@ from tqdm import tqdm
 import qpole
 from qpole.checks.secret import grading_seed
 from qpole.classroom import stock
+from qpole.classroom.applying import overruled
 from qpole.classroom.backups import keep_copy
 from qpole.classroom.course import Course, drafted
-from qpole.classroom.dates import shown
 from qpole.classroom.joined import joined_notebook
 from qpole.classroom.ledger import Entry, Ledger
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releases import lesson_files_digest
 from qpole.classroom.results import Finding, Result, Unusable, cell_key, cell_results, digest_of
-from qpole.classroom.standings import AWAITING, Standing, standings
+from qpole.classroom.standings import AWAITING, standings
 from qpole.classroom.submission import Submission, copy_companions
 from qpole.errors import Refusal, counted, printable
 from qpole.exercises import EXERCISES
@@ -231,6 +231,9 @@ def _marked_by_nbgrader(course: Course, job: _Job) -> _Marked | Refusal:
         timestamp = job.submission.timestamp()
         stock.autograde(course, job.submission)
     except Refusal as cause:
+        before = course.records.get(Result, ledger.lesson, student)
+        if before and before.work == job.work:  # it could be graded before, so this is not theirs
+            return GraderFailed(str(cause))
         return cause
     ledger.submitted |= Ledger(course, ledger.lesson).submitted
     result = stock.result_in_gradebook(Entry(ledger, student))
@@ -280,7 +283,7 @@ def _save(course: Course, job: _Job, outcome: _Marked | Refusal, summary: Summar
 def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary: Summary) -> None:
     """Add what the instructor should know about an assignment to the summary."""
     everyone = standings(course, lesson)
-    listed: list[Standing] = [
+    listed = [
         one for one in everyone if one.filed_under == one.student.id and wanted(one.student.id)
     ]
     summary.failed += sum(bool(one.cause) for one in listed)
@@ -290,13 +293,7 @@ def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary:
     known = {one.student.id for one in everyone}
     for student in sorted(course.settings.extensions.get(lesson, {}).keys() - known):
         lines.append(f"{lesson}: an extension names {student}, who is no student here")
-    due, line = course.gradebook.find_assignment(lesson).duedate, course.settings.due.get(lesson)
-    if line and line != due:
-        when = shown(due, course.settings.zone) if due else "none"
-        lines.append(
-            f"{lesson}: the due date is {when}, as set in formgrader after the line in "
-            f"{SETTINGS_FILE}"
-        )
+    lines += [f"{lesson}: {line}" for line in overruled(course, lesson)]
     summary.attention += lines
 
 

@@ -10,7 +10,7 @@ from functools import cache, partial, wraps
 from pathlib import Path
 
 from nbgrader.apps import api
-from nbgrader.apps.dbapp import DbAssignmentAddApp
+from nbgrader.apps.dbapp import DbAssignmentAddApp, DbAssignmentRemoveApp, DbStudentRemoveApp
 from nbgrader.apps.exportapp import ExportApp
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
@@ -32,6 +32,8 @@ def install() -> None:
     _wrap(ExchangeReleaseAssignment, "start", buttons.release_assignment)
     _wrap(ExchangeReleaseFeedback, "start", buttons.release_feedback)
     _wrap(ExportApp, "start", buttons.export)
+    _wrap(DbAssignmentRemoveApp, "start", buttons.remove_from_gradebook)
+    _wrap(DbStudentRemoveApp, "start", buttons.remove_from_gradebook)
     _wrap(DbAssignmentAddApp, "start", buttons.edit_assignment)
     _wrap(AssignmentHandler, "get_json_body", buttons.edit_assignment)  # only an edit has a body
     _wrap(api.NbGraderAPI, "get_submitted_timestamp", views.submitted_timestamp)

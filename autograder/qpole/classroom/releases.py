@@ -18,7 +18,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
-from nbgrader.utils import find_all_files, is_locked, is_solution, temp_attrs
+from nbgrader.utils import is_locked, is_solution, temp_attrs
 from traitlets import import_item
 from traitlets.config import LoggingConfigurable
 
@@ -46,8 +46,14 @@ def source_notebooks(course: Course, lesson: str) -> list[str]:
 def lesson_files(course: Course, lesson: str) -> dict[str, Path]:
     """The files in an assignment's source folder that nbgrader hands out beside the notebooks."""
     folder = course.folder("source", lesson)
-    found = map(Path, find_all_files(str(folder), [*course.layout.ignore, "*.ipynb"]))
-    return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
+    # nbgrader's own search ignores nothing under a path with a `[`, not even saved solutions.
+    ignored, files = [*course.layout.ignore, "*.ipynb", ".ipynb_checkpoints"], {}
+    for path in sorted(folder.rglob("*")):
+        inner = path.relative_to(folder)
+        parts = [inner, *inner.parents[:-1]]
+        if path.is_file() and not any(part.match(name) for part in parts for name in ignored):
+            files[inner.as_posix()] = path
+    return files
 
 
 def lesson_files_digest(course: Course, lesson: str) -> str:

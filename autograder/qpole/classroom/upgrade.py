@@ -23,12 +23,13 @@ from qpole.classroom.ledger import Entry, Ledger
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.points import Override, line_for, points_in
 from qpole.classroom.records import FORMAT, Format
+from qpole.classroom.releases import archive
 from qpole.classroom.results import UNKNOWN, Finding, SetAside, Unusable, cell_key
 from qpole.classroom.stock import is_up_to_date, result_in_gradebook
 from qpole.classroom.submission import TIMESTAMP, Submission, is_notebook
 from qpole.errors import Refusal
 from qpole.exercises import LESSONS
-from qpole.grader.notebook import read_notebook
+from qpole.grader.notebook import read_notebook, text_of
 from qpole.lessons import lesson_file
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
@@ -109,6 +110,8 @@ def upgrade(course: Course) -> None:
                     f"formgrader. The line in {SETTINGS_FILE} applies when you next change it."
                 )
         course.records.put(applied, lesson)
+        if lesson in LESSONS and applied.overrides:  # the copy from before its points changed
+            archive(course, lesson, lesson, lesson_file(lesson).read_bytes())
         ledger = Ledger(course, lesson)
         for student in sorted({*ledger.submitted, *course.submitters(lesson)}):
             _take_result(ledger, student)
@@ -140,7 +143,7 @@ def _take_result(ledger: Ledger, student: str) -> None:
     is_same_work = old is not None and old.work == _format_1_digest(submission)
     unusable = None
     if old and old.cause:
-        unusable = Unusable(submission.digest() if is_same_work else "", old.cause)
+        unusable = Unusable(submission.digest() if is_same_work else "", text_of(old.cause))
     if student not in ledger.submitted:
         if unusable:
             ledger.withdraw(student, unusable)
@@ -154,7 +157,7 @@ def _take_result(ledger: Ledger, student: str) -> None:
     if is_same_work and not unusable:
         result.work = submission.digest()
     if old:
-        result.notes = old.notes
+        result.notes = [text_of(note) for note in old.notes]
         for grade_id, verdict in old.verdicts.items():
             if cell := result.cells.get(cell_key(lesson, grade_id)):
                 cell.credit, cell.finding = verdict.credit, verdict.finding()
@@ -195,5 +198,6 @@ def _format_1_digest(submission: Submission) -> str:
     for path in submission.files:
         digest.update(path.relative_to(submission.folder).as_posix().encode(errors="replace"))
         if is_notebook(path.name) or path.name == TIMESTAMP or path.suffix == ".py":
-            digest.update(hashlib.sha256(path.read_bytes()).digest())
+            with suppress(OSError):  # the work then counts as changed
+                digest.update(hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
