@@ -192,7 +192,9 @@ def test_a_round_through_nbgraders_exchange(room, tmp_path):
     assert formgrader.release_feedback(LESSON)["success"]
     room.submit("by_mail", notebook()), room.qpole("feedback")
     outcome = formgrader.release_feedback(LESSON)
-    assert not outcome["success"] and "exchange: by_mail" in outcome["log"] and "error" not in outcome
+    assert (
+        not outcome["success"] and "exchange: by_mail" in outcome["log"] and "error" not in outcome
+    )
     run("nbgrader", "fetch_feedback", LESSON, cwd=home)
     [page] = home.glob(f"{LESSON}/feedback/*/{LESSON}.html")
     assert "8 of 9 points." in page.read_text("utf-8")
@@ -233,6 +235,6 @@ def test_formgrader_in_a_browser(mixed, tmp_path):
         page.goto(address(f"/formgrader/submissions/{marking}/"))
         page.wait_for_function("window.formgrader?.grades?.loaded")
         with page.expect_response("**/api/grade/*"):
-            page.locator("#question-rows-full-credit").click()
+            page.locator("#question-rows").fill("3"), page.keyboard.press("Tab")
     rows = mixed.exported()
     assert rows["bo"]["score"] == "7" and "late by 20:00:00" in rows["late"]["note"]

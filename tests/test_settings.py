@@ -106,6 +106,7 @@ def test_a_mark_returns_with_its_answer_at_todays_points(marked):
         ("[due]", "[due]\n2 = 9999-12-31 23:00:00-09:00", "cannot be read as a date"),
         ("[extensions]", "[extensions]\n2 = 2027-01-01", "must be a table"),
         ('"UTC"', "1", "timezone"),
+        ("timezone = ", "timezone =\N{NO-BREAK SPACE}", "Use plain spaces"),
         ("unconfined = ", "unconfined = 'no' #", "true or false"),
         ("format = 1", "format = 99\nnovelty = 1", "a newer qpole"),
     ],
@@ -113,6 +114,12 @@ def test_a_mark_returns_with_its_answer_at_todays_points(marked):
 def test_a_bad_setting_changes_nothing(room, old, new, cause):
     room.edit("qpole.toml", old, new)
     assert cause in room.qpole("report", status=2) and due(room) is None
+
+
+def test_an_emptied_file_does_not_remove_every_setting(room):
+    room.setting("due", f"{LESSON} = 2027-02-15"), room.qpole("report")
+    (room.root / "qpole.toml").write_text("")
+    assert "it is empty" in room.qpole("report", status=2) and due(room)
 
 
 @pytest.mark.parametrize(
@@ -150,12 +157,13 @@ def test_a_timestamp_that_could_be_misread_is_refused(text):
 
 def test_a_bad_timestamp_holds_one_submission_and_the_exchanges_zone_is_used(room):
     room.edit("nbgrader_config.py", "# Late", 'c.Exchange.timezone = "Asia/Kolkata"\n# Late')
-    for student, text in (("ada", "2027-02-15 17:30:00.0 IST"), ("bo", "Monday")):
+    for student, text in (("ada", "2027-02-15 17:30:00.0 IST"), ("bo", "Monday"), ("cy", "")):
         room.submit(student, notebook()), room.submit(student, text, name="timestamp.txt")
-    assert "bo: NOT GRADED: timestamp.txt" in room.qpole("grade")
+    said = room.qpole("grade")
+    assert "bo: NOT GRADED: timestamp.txt" in said and "cy: timestamp.txt is empty" in said
     with room.gradebook() as book:
         assert book.find_submission(LESSON, "ada").timestamp == datetime(2027, 2, 15, 12)
     listed = {
         row["student"]: row["autograded"] for row in room.formgrader().get_submissions(LESSON)
     }
-    assert listed == {"ada": True, "bo": False}
+    assert listed == {"ada": True, "bo": False, "cy": True}

@@ -134,7 +134,9 @@ def release_feedback(app: Caller, stock: Stock) -> None:
     with temp_attrs(layout, student_id_exclude=",".join([layout.student_id_exclude, *others])):
         stock()
     if others:
-        app.log.error("Not released, as their work did not come through the exchange: %s.", ", ".join(others))
+        app.log.error(
+            "Not released, as their work did not come through the exchange: %s.", ", ".join(others)
+        )
         raise Failure
 
 
@@ -186,9 +188,7 @@ def _write_csv(course: Course, plugin: CsvExportPlugin) -> None:
             who = [person.id, person.last_name, person.first_name, person.email]
             scores = [one.so_far, one.penalty, one.total] if one.status == GRADED else [None] * 3
             note = one.remarks()[0] if one.cause else ""
-            writer.writerow(
-                [lesson, due, one.timestamp, *who, *scores, maximum, one.status, note]
-            )
+            writer.writerow([lesson, due, one.timestamp, *who, *scores, maximum, one.status, note])
     plugin.log.info("Exporting grades to %s", plugin.to or "grades.csv")
     write_whole(Path(plugin.to or "grades.csv"), text.getvalue())
 

@@ -24,7 +24,7 @@ from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releases import lesson_files_digest
 from qpole.classroom.results import Finding, Result, Unusable, cell_key, cell_results, digest_of
 from qpole.classroom.standings import AWAITING, standings
-from qpole.classroom.submission import Submission, copy_companions
+from qpole.classroom.submission import TIMESTAMP, Submission, copy_companions
 from qpole.errors import Refusal, counted, printable
 from qpole.exercises import EXERCISES
 from qpole.grader.batch import GraderFailed, run_batch
@@ -184,6 +184,8 @@ def _marked(job: _Job, runner: Runner, seeds: dict[str, int]) -> _Marked:
     templates, tests = job.assignment.templates, job.assignment.ledger.tests
     timestamp, works = job.submission.timestamp(), job.submission.works(templates)
     result, notebooks = Result(job.work, job.assignment.digest, notebooks=list(works)), {}
+    if timestamp is None and job.submission.folder / TIMESTAMP in job.submission.files:
+        result.remarks.append(f"{TIMESTAMP} is empty, so it is not known when this was handed in")
     for template in templates:
         name = template.name
         if name not in works:  # nbgrader gives such a notebook 0, and waits for no marks

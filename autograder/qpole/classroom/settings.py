@@ -1,5 +1,6 @@
 """`qpole.toml`: what an instructor chooses for a course."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -76,12 +77,12 @@ def read_settings(root: Path, own: Sequence[str] = ()) -> Settings:
     """`own` names the course's assignments that are not qpole's lessons."""
     try:
         text = (root / SETTINGS_FILE).read_text(encoding="utf-8-sig")
-        return _understood(tomllib.loads(text), own)
+        return _understood(_parsed(text), own)
     except UnicodeDecodeError:
         raise Refusal(
             f"{SETTINGS_FILE} is not saved as UTF-8. Save it again in that encoding."
         ) from None
-    except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
+    except (RecursionError, Refusal) as error:
         raise Refusal(f"{SETTINGS_FILE}: {error}") from None
 
 
@@ -99,6 +100,20 @@ def assignment_named(text: str, own: Sequence[str]) -> str:
             raise
         hint = suggestion(text, [*LESSONS, *own])
         raise Refusal(f"There is no assignment {text!r}. {hint}") from None
+
+
+def _parsed(text: str) -> dict[str, object]:
+    if not text.strip():  # a save that failed must not pass for the removal of every setting
+        raise Refusal(f"it is empty. Put your settings back, or write format = {FORMAT} in it.")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.strip().split("\n")[-1]
+        advice = ""
+        if not line.isascii():
+            advice = " Use plain spaces and straight quotes, and put an id with accents in quotes."
+        raise Refusal(f"{error}: {line[:100]!r}.{advice}") from None
 
 
 def _understood(data: Mapping[str, object], own: Sequence[str]) -> Settings:
