@@ -1,5 +1,6 @@
 """An instructor's term: regrading, marks by hand, lateness, settings, feedback and the report."""
 
+import itertools
 import re
 import shutil
 import sys
@@ -10,7 +11,18 @@ import psutil
 import pytest
 
 from qpole.classroom import grading, synthetic
-from tests.classes import FULL, LESSON, ClassRoom, exercise_cells, notebook, run, with_cell, wrong
+from tests.classes import (
+    FULL,
+    LESSON,
+    ClassRoom,
+    as_bytes,
+    exercise_cells,
+    notebook,
+    run,
+    with_cell,
+    wrong,
+)
+from tests.interruptions import interrupted, needs_fork
 
 WRONG = wrong("bins.ends-kept")
 
@@ -200,6 +212,28 @@ def test_markers_see_the_students_figures_but_no_saved_html(room):
     )
     assert "image/png" in ada and "rows were visited.\\n" in ada
     assert "show()" in bo and "<script>" not in bo
+
+
+def test_feedback_names_the_zip_for_the_lms(room, tmp_path):
+    synthetic.write_canvas_zip(tmp_path / "canvas.zip", LESSON, 1)
+    room.qpole("collect", "02", tmp_path / "canvas.zip"), room.qpole("grade")
+    assert f"{LESSON}-canvas.zip, for 1 submission" in room.qpole("feedback")
+
+
+@needs_fork
+def test_a_collect_that_was_killed_is_undone_before_any_score_is_given(marked, tmp_path):
+    (tmp_path / "mail").mkdir()
+    (tmp_path / "mail" / "ada.ipynb").write_bytes(
+        as_bytes(notebook(bins=WRONG, question_rows="Words"))
+    )
+    for step in itertools.count():
+        room = ClassRoom(shutil.copytree(marked.root, tmp_path / str(step)))
+        status = interrupted(room, step, "kill", "collect", "02", str(tmp_path / "mail"))
+        room.qpole("feedback")
+        page = room.feedback("ada")
+        assert "8 of 9 points." in page or "has not been through" in page
+        if status == 0:
+            break
 
 
 def test_a_course_can_be_moved(room):

@@ -85,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(steps, _collect)
     add("lesson", metavar="ASSIGNMENT")
     add("path", metavar="PATH", type=Path)
-    add("--sheet", type=Path, metavar="FILE", help="Moodle's worksheet, for times and addresses")
+    add("--sheet", type=Path, metavar="FILE", help="the LMS's grade sheet, for names and times")
     add = command(steps, _grade)
     add("lesson", **one)
     add("--student", metavar="ID", help="only this student")
@@ -239,13 +239,16 @@ def _grade(arguments: Arguments) -> int:
 
 
 def _feedback(arguments: Arguments) -> None:
-    """Write a page of feedback for each student."""
+    """Write a page of feedback for each student, and the zip that Canvas or Moodle takes back."""
+    from qpole.classroom.bulk_feedback import write_bulk_feedback
     from qpole.classroom.feedback import write_feedback
 
     with _here() as course:
         lessons = course.lessons(arguments.lesson)
         pages = sum(write_feedback(course, lesson) for lesson in lessons)
         print(f"Wrote {pages} pages under feedback/.")
+        for lesson in lessons:
+            _say(write_bulk_feedback(course, lesson))
 
 
 def _report(arguments: Arguments) -> None:

@@ -23,13 +23,13 @@ from traitlets.config import Config
 
 from qpole.classroom.applying import apply_changes
 from qpole.classroom.backups import keep_copy
+from qpole.classroom.bulk_feedback import write_bulk_feedback
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.feedback import write_feedback
 from qpole.classroom.grading import grade
-from qpole.classroom.setup import open_course
+from qpole.classroom.setup import open_course, recover
 from qpole.classroom.standings import GRADED, MISSING, people, standings, worth
 from qpole.classroom.submission import EXCHANGE_SECRET
-from qpole.classroom.upgrade import upgrade
 from qpole.errors import Refusal
 
 Answer = TypeVar("Answer")
@@ -103,6 +103,8 @@ def generate_feedback(app: Caller, stock: Stock) -> None:
         wanted, pages = _students(app), 0
         for lesson in _assignments(app, course.assignments()):
             pages += write_feedback(course, lesson, wanted)
+            for line in write_bulk_feedback(course, lesson):
+                app.log.info("%s", line)
             for one in standings(course, lesson):
                 if wanted(one.student.id) and one.status not in (GRADED, MISSING):
                     reason = one.cause or one.status
@@ -198,7 +200,7 @@ def _opened(app: Caller, apply: bool = True) -> Iterator[Course]:
     """The course. A refusal is logged, and becomes a failure of the command or the button."""
     try:
         with Course.opened(Path(app.coursedir.root), app.config) as course:
-            upgrade(course)
+            recover(course)
             if apply:
                 _apply(app, course)
             yield course

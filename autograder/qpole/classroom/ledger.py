@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import TypeVar
 
 from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
@@ -58,6 +59,14 @@ class Ledger:
         rows = self.db.execute(entered.filter_by(assignment_id=assignment.id))
         self.submitted: dict[str, str] = dict(rows.all())
 
+    @cached_property
+    def _enrolled(self) -> set[str]:
+        return set(self.db.scalars(select(Student.id)))
+
+    def enrol(self, student: str) -> None:
+        if student not in self._enrolled:
+            self.db.merge(Student(id=student))
+
     def label(self, key: str) -> str:
         """What a cell is called: its id, after its notebook's name if there are several."""
         return key if len(self.notebooks) > 1 else key.partition("/")[2]
@@ -91,7 +100,7 @@ class Ledger:
             entry.result.unusable = unusable
             entry.save()
         else:
-            self.db.merge(Student(id=student))
+            self.enrol(student)
             self.course.records.put(Result(unusable=unusable), self.lesson, student)
 
 
@@ -101,16 +110,16 @@ class Entry:
     def __init__(self, ledger: Ledger, student: str) -> None:
         self.ledger, self.student, self.db = ledger, student, ledger.db
         records = ledger.course.records
-        self.result = records.get(Result, ledger.lesson, student) or Result()
         self.is_new = student not in ledger.submitted
         if self.is_new:
-            self.history = History()
-            self.db.merge(Student(id=student))
+            self.result, self.history = Result(), History()
+            ledger.enrol(student)
             self.submission = SubmittedAssignment(
                 assignment_id=ledger.assignment_id, student_id=student
             )
             self.db.add(self.submission)
         else:
+            self.result = records.get(Result, ledger.lesson, student) or Result()
             self.history = records.get(History, ledger.lesson, student) or History()
             self.submission = self.db.get_one(SubmittedAssignment, ledger.submitted[student])
         self.notebooks = {one.notebook_id: one for one in self.submission.notebooks}

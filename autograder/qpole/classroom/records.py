@@ -7,7 +7,7 @@ disagree, and a copy of the gradebook holds both. nbgrader ignores the table.
 from typing import ClassVar, TypeVar
 
 import msgspec
-from sqlalchemy import Column, MetaData, String, Table, Text, delete, insert, select
+from sqlalchemy import Column, MetaData, String, Table, Text, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
 from qpole.errors import Refusal
@@ -21,6 +21,9 @@ _TABLE = Table(
     Column("student", String(128), primary_key=True),
     Column("json", Text(), nullable=False),
 )
+
+_IS_ONE = [_TABLE.c[name] == bindparam(name) for name in ("kind", "assignment", "student")]
+_GET, _DELETE = select(_TABLE.c.json).where(*_IS_ONE), delete(_TABLE).where(*_IS_ONE)
 
 
 class Record(msgspec.Struct, omit_defaults=True):
@@ -50,10 +53,8 @@ class Records:
         return stored.number if stored else 1
 
     def get(self, kind: type[Kind], assignment: str = "", student: str = "") -> Kind | None:
-        query = select(_TABLE.c.json).filter_by(
-            kind=kind.KIND, assignment=assignment, student=student
-        )
-        text = self.db.scalar(query)
+        key = {"kind": kind.KIND, "assignment": assignment, "student": student}
+        text = self.db.connection().scalar(_GET, key)
         return None if text is None else _decoded(kind, text)
 
     def by_student(self, kind: type[Kind], assignment: str) -> dict[str, Kind]:
@@ -63,8 +64,9 @@ class Records:
 
     def put(self, record: Record, assignment: str = "", student: str = "") -> None:
         key = {"kind": record.KIND, "assignment": assignment, "student": student}
-        self.db.execute(delete(_TABLE).filter_by(**key))
-        self.db.execute(insert(_TABLE), key | {"json": msgspec.json.encode(record).decode()})
+        connection = self.db.connection()
+        connection.execute(_DELETE, key)
+        connection.execute(insert(_TABLE), key | {"json": msgspec.json.encode(record).decode()})
 
 
 def _decoded(kind: type[Kind], text: str) -> Kind:

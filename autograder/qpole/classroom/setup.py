@@ -12,6 +12,7 @@ from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.classroom.applying import apply_changes
 from qpole.classroom.course import CONFIG_FILE, Course, write_whole
+from qpole.classroom.filing import undo_unfinished
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releases import source_notebooks
 from qpole.classroom.upgrade import upgrade
@@ -72,12 +73,18 @@ def sources_named(root: Path, only: str | None) -> list[str]:
     return [course.named(only)]
 
 
+def recover(course: Course) -> None:
+    """Make what is stored fit to read: in today's format, and with no `collect` half done."""
+    upgrade(course)
+    undo_unfinished(course)
+
+
 @contextmanager
 def open_course(
     root: Path, config: Config | None = None, regenerate: Collection[str] = ()
 ) -> Iterator[Course]:
     """The course, with its changes applied. Its `notices` say what they were."""
     with Course.opened(root, config) as course:
-        upgrade(course)
+        recover(course)
         apply_changes(course, regenerate)
         yield course

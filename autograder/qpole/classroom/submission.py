@@ -117,10 +117,6 @@ class Submission:
         next(iter(works.values())).notes += [f"ignored {stray}" for stray in strays]
         return works
 
-    def work(self, template: Template) -> Work:
-        """The same, for an assignment of one notebook."""
-        return self.works([template])[template.name]
-
     def _chosen(self, template: Template, paths: list[Path], strays: list[str]) -> Work | None:
         """The one of `paths` to grade. The others are added to `strays`, each with its cause."""
         named = self.folder / f"{template.name}.ipynb"
