@@ -91,6 +91,23 @@ def test_an_exporter_of_the_instructors_own_sees_todays_penalties(marked):
     assert run("nbgrader", "export", "--exporter=mine.Mine", cwd=marked.root).stdout == "8.0\n"
 
 
+def test_a_late_plugin_in_the_courses_folder_works_on_every_route(marked):
+    (marked.root / "halving.py").write_text(
+        "from nbgrader.plugins import BasePlugin\n"
+        "class Half(BasePlugin):\n"
+        "    def late_submission_penalty(self, student, score, seconds):\n"
+        "        return score / 2\n"
+    )
+    line = "c.AssignLatePenalties.plugin_class = 'halving.Whole'"
+    marked.edit("nbgrader_config.py", "# Late", f"{line}\n# Late")
+    assert "halving.Whole" in marked.qpole("export", status=2)
+    marked.edit("nbgrader_config.py", "Whole", "Half")
+    marked.setting("due", f"{LESSON} = 2027-02-15")
+    marked.submit("ada", "2027-02-17 09:00 UTC", name="timestamp.txt"), marked.qpole("grade")
+    assert marked.scores()["ada"] == "4"
+    assert marked.formgrader().get_submission(LESSON, "ada")["score"] == 4
+
+
 def test_the_graders_own_trouble_is_not_the_students_result(marked, monkeypatch):
     def fails(*arguments):
         raise GraderFailed("the worker could not start")

@@ -71,6 +71,13 @@ def test_settings_and_revisions_apply_to_them(own):
     assert own.scores(OWN)["ada"] == "0"
 
 
+def test_a_test_that_ran_with_no_points_earns_them_when_they_return(own):
+    own.setting("points", "f = 0")
+    hand_in(own, "ada", "one", f=DOUBLE), hand_in(own, "bo", "one", f=TRIPLE), own.qpole("grade")
+    own.edit("qpole.toml", "f = 0", "")
+    assert [own.scores(OWN)[student] for student in ("ada", "bo")] == ["2", "0"]
+
+
 @linux_only
 def test_they_run_confined_through_formgrader_too(own):
     meddling = f"open({str(own.root / 'left')!r}, 'w').close()"

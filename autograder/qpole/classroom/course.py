@@ -5,6 +5,7 @@ import glob
 import hashlib
 import os
 import sqlite3
+import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
+from traitlets import TraitError
 from traitlets.config import Application, Config
 
 from qpole.checks.secret import SECRET_FILE
@@ -80,7 +82,10 @@ class Course:
         """Close the gradebook afterwards, and put a failure to store something in plain words."""
         kept = "What was finished has been kept, and nothing is left half done."
         try:
-            yield
+            with _importable(self.root):
+                yield
+        except TraitError as error:
+            raise Refusal(f"{CONFIG_FILE} has a setting that nbgrader refuses: {error}") from None
         except (DatabaseError, sqlite3.DatabaseError) as error:
             cause = str(getattr(error, "orig", error))
             if "malformed" in cause or "not a database" in cause:
@@ -233,10 +238,21 @@ def _names(pattern: Path) -> list[str]:
     return sorted(p[len(before) : len(p) - len(after)] for p in found if os.path.isdir(p))
 
 
+@contextmanager
+def _importable(root: Path) -> Iterator[None]:
+    """nbgrader finds an instructor's plugins in the course's folder, so we must too."""
+    sys.path.append(str(root))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(root))
+
+
 def _nbgrader_config(root: Path) -> Config:
     loader = Application(raise_config_file_errors=True)
     try:
-        loader.load_config_file(CONFIG_FILE, path=[str(root), *jupyter_config_path()])
+        with _importable(root):
+            loader.load_config_file(CONFIG_FILE, path=[str(root), *jupyter_config_path()])
     except Exception as error:
         raise Refusal(f"{CONFIG_FILE} could not be loaded: {error!r}") from None
     return loader.config

@@ -9,13 +9,15 @@ import hashlib
 import logging
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import chdir, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from warnings import catch_warnings, simplefilter
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.warnings import MissingIDFieldWarning
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import is_locked, is_solution, temp_attrs
@@ -97,10 +99,12 @@ def generate(
     """Generate and stage the notebooks called `names`. Raises Refusal if one cannot be."""
     source = source_digest(course, lesson, names, overrides)
     converter = _converter(course, lesson, names)
-    with temp_attrs(course.layout, assignment_id=lesson, student_id="."), chdir(course.root):
+    with _as_nbgrader_would(course, lesson), catch_warnings():
+        simplefilter("ignore", MissingIDFieldWarning)  # nbformat gives such a cell an id
         converter.run_pre_convert_hook()
         made = {name: _generated(converter, course, lesson, name, overrides) for name in names}
 
+    archive_release(course, lesson, names)
     staged = _staging(course, lesson) / secrets.token_hex(8)
     others = lesson_files(course, lesson)
     for name, path in others.items():
@@ -130,7 +134,7 @@ def publish(course: Course, lesson: str) -> None:
             (folder / name).unlink(missing_ok=True)
         converter = _converter(course, lesson, list(release.notebooks))
         converter.set_permissions(lesson, ".")
-        with temp_attrs(course.layout, assignment_id=lesson, student_id="."), chdir(course.root):
+        with _as_nbgrader_would(course, lesson):
             converter.run_post_convert_hook()
     shutil.rmtree(_staging(course, lesson))
 
@@ -141,6 +145,13 @@ def staged_folder(course: Course, lesson: str, release: Release) -> Path:
 
 def _staging(course: Course, lesson: str) -> Path:
     return course.private / "staged" / lesson
+
+
+@contextmanager
+def _as_nbgrader_would(course: Course, lesson: str) -> Iterator[None]:
+    """nbgrader's steps and hooks look for their files from the course's folder."""
+    with temp_attrs(course.layout, assignment_id=lesson, student_id="."), chdir(course.root):
+        yield
 
 
 def _converter(course: Course, lesson: str, names: Sequence[str]) -> GenerateAssignment:

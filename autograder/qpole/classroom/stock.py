@@ -9,7 +9,6 @@ from pathlib import Path
 from nbgrader.converters import Autograde, BaseConverter, NbGraderException
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import temp_attrs
-from traitlets import import_item
 from traitlets.config import Config
 
 from qpole.classroom.course import Course
@@ -144,11 +143,16 @@ def _set(config: Config, section: str) -> dict[str, object]:
     return {**config.get(section, {}), **config.get("Autograde", {}).get(section, {})}
 
 
+def _step_names(steps: Sequence[object]) -> list[tuple[str, str]]:
+    """Each preprocessor's package and class, whether it is given as a class or by its name."""
+    paths = [f"{s.__module__}.{s.__name__}" if isinstance(s, type) else str(s) for s in steps]
+    return [(path.partition(".")[0], path.rpartition(".")[2]) for path in paths]
+
+
 def _ignored_options(config: Config, lesson: str) -> Iterator[str]:
     usual, chosen = Autograde(), Autograde(config=config)
     for option in ("sanitize_preprocessors", "autograde_preprocessors"):
-        steps = [import_item(s) if isinstance(s, str) else s for s in getattr(chosen, option)]
-        if steps != getattr(usual, option):
+        if _step_names(getattr(chosen, option)) != _step_names(getattr(usual, option)):
             yield f"Autograde.{option}"
     for option in ("pre_convert_hook", "post_convert_hook"):
         if getattr(chosen, option):

@@ -15,12 +15,12 @@ from typing import TypeVar
 import msgspec
 
 from qpole.checks.verdict import Verdict
-from qpole.classroom.applying import Applied
 from qpole.classroom.backups import copies, gradebook_file, keep_copy
 from qpole.classroom.course import Course
 from qpole.classroom.dates import shown
 from qpole.classroom.ledger import Entry, Ledger
 from qpole.classroom.locations import SETTINGS_FILE
+from qpole.classroom.planning import Applied
 from qpole.classroom.points import Override, line_for, points_in
 from qpole.classroom.records import FORMAT, Format
 from qpole.classroom.releases import archive
