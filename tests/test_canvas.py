@@ -18,6 +18,7 @@ from tests.downloads import (
     receipts,
     returned,
     roster,
+    saved,
     scores,
     students,
     uploaded,
@@ -200,3 +201,12 @@ def test_work_from_a_folder_goes_to_a_row_only_if_no_name_contradicts(room, name
     room.submit("1001", b"{")
     said = export(room, SHEET, "02", status=0 if gets_grade else 2)
     assert ("No row" not in said) == gets_grade
+
+
+def test_a_later_roster_does_not_give_collected_work_to_another_with_its_number(room):
+    files, others = {"wuli_1001_1_a.ipynb": GOOD}, "id,name\nwl,Li Wu\n"
+    collect(room, files)
+    whole = saved(room, others + "1001,Ada King\n")
+    assert "without that line" in room.qpole("roster", whole, status=2)
+    roster(room, others), collect(room, files), roster(room, others + "1001,Ada King\n")
+    assert set(receipts(room)) == {"wl"} and students(room) == {"wl", "1001"}

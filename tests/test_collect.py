@@ -11,18 +11,28 @@ import pytest
 
 from qpole.classroom import delivery, filing, unpacking
 from qpole.classroom.course import Course
-from tests.classes import LESSON, as_bytes, notebook, with_cell, zipped
+from tests.classes import (
+    LESSON,
+    as_bytes,
+    exercise_cells,
+    notebook,
+    own_notebook,
+    with_cell,
+    zipped,
+)
 from tests.downloads import (
     GOOD,
     POOR,
     WRITTEN,
     collect,
+    export,
     filed,
     kept,
     receipts,
     roster,
     scores,
     students,
+    uploaded,
     zip_of,
 )
 
@@ -174,6 +184,20 @@ def test_a_receipt_of_format_1_is_read_and_a_newer_one_is_refused(room):
     assert "1 unchanged" in collect(room, {"a_1_10_x.ipynb": GOOD})
     path.write_text('{"format": 99, "teammates": 3}')
     assert "newer version" in room.qpole("export", status=2)
+
+
+def test_an_instructors_own_assignment_of_several_notebooks(room):
+    for name, factor in (("p1", 2), ("p2", 3)):
+        room.write_source("hw", name, own_notebook(exercise_cells(name, factor)))
+    room.qpole("release", "hw")
+    one = room.filled_in("hw", "p1", p1="def p1(x): return 2 * x")
+    two = room.filled_in("hw", "p2", p2="def p2(x): return 3 * x")
+    collect(room, {"kingada_1_5_p1-1.ipynb": one, "kingada_1_6_second.ipynb": two}, lesson="hw")
+    collect(room, {"hwang/p1.ipynb": one, "hwang/p2.ipynb": two}, lesson="hw")
+    collect(room, {"bo_p1.ipynb": one, "bo-p2.ipynb": two}, lesson="hw")
+    assert scores(room, "hw") == {"1": "2", "hwang": "2", "bo": "2"}
+    export(room, "Student,ID,Section,HW 2 (8),HW (7)\nPoints Possible,,,1,10\nAda King,1,A,,\n")
+    assert uploaded(room) == [["Student", "ID", "Section", "HW (7)"], ["Ada King", "1", "A", "10"]]
 
 
 def state(room):

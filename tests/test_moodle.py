@@ -206,3 +206,23 @@ def test_blind_marks_are_uploaded_unnamed_and_stay_when_names_are_revealed(room,
     mates = {"bo": "9", "di": "7"} if groups else {"bo": "", "di": ""}
     assert scores(room) == {"ada": "9", "cy": "7"} | mates
     assert students(room) == {"ada", "bo", "cy", "di"}
+
+
+def test_names_revealed_without_a_worksheet_keep_their_times_and_rows(room):
+    roster(room, CLASS), late_is_zero(room)
+    collect(room, sent({5: GOOD}, {5: "Participant"}), worksheet(blind=True))
+    collect(room, sent({5: GOOD})), room.qpole("grade"), export(room, worksheet())
+    assert grades(room) == {5: "0"} and set(receipts(room)) == {"ada"}
+
+
+def test_groups_that_only_the_worksheet_knows_need_it_again(room):
+    files = FROM_4_1 | sent({5: POOR}, {5: "Owls"})
+    collect(room, files, worksheet(groups=TEAMS))
+    assert "--sheet" in collect(room, files, status=2)
+
+
+def test_groups_whose_names_differ_only_in_punctuation_stay_apart(room):
+    groups = {5: "1.1", 6: "1.1", 7: "11", 8: "11"}
+    collect(room, sent({1: GOOD, 2: POOR}, {1: "1.1", 2: "11"}), worksheet(groups=groups))
+    teams = {student: receipt.teammates for student, receipt in receipts(room).items()}
+    assert teams == {"ada_king": ["bo_chen"], "cy_diaz": ["di_eze"]}

@@ -159,3 +159,18 @@ def test_the_sheet_is_never_overwritten_and_must_be_of_the_same_lms(room):
     assert "would replace" in room.qpole("export", "--into", path, "-o", path, status=2)
     files = {"Ada_1_assignsubmission_file/a.ipynb": GOOD}
     assert "sheet of Canvas's" in collect(room, files, sheet, status=2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,points\n1001.0,Ada\u00a0King,3\nTotal,,3\n",
+        "```csv\nid,name\n1001,Ada King\n```\n",
+        "Matrikelnummer;Vorname;Name\n1001;Ada;King\n",
+        "Username,Name (preferred),Name,Year\n1001,Ada,Ada King,2027\n",
+    ],
+)
+def test_what_programs_and_people_add_to_a_roster(tmp_path, text):
+    (tmp_path / "roster.csv").write_text(text, "utf-8")
+    [line] = read_roster(tmp_path / "roster.csv")
+    assert line.person == Person("1001", "Ada", "King")

@@ -64,18 +64,27 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
             "That folder holds the course's own submissions. Just run `qpole course grade`."
         )
     undo_unfinished(course)
+    sheet_lms, grade_sheet = read_grade_sheet(sheet) if sheet else (None, None)
     account, directory = Account(), Directory(course)
     notebooks = [template.name for template in course.templates(lesson)]
+    context = Context(
+        lesson=lesson,
+        assignments={*LESSONS, *course.lessons()},
+        notebooks=notebooks,
+        is_zip=path.is_file(),
+        directory=directory,
+        receipts=read_receipts(course, lesson),
+        zone=course.settings.zone,
+        has_due_date=course.gradebook.find_assignment(lesson).duedate is not None,
+        sheet=grade_sheet,
+    )
     with delivered(path) as files:
         # Whatever can refuse the whole download is read before anything is written.
-        lms, attempts = _sort_out(course, lesson, path, files, sheet, directory)
-        placer = Placer(
-            lms,
-            directory,
-            read_receipts(course, lesson),
-            lambda attempt: unpack(attempt, lms, notebooks).digest,
-        )
+        lms, attempts = _sort_out(path, files, context, sheet_lms)
+        placer = Placer(lms, context, lambda attempt: unpack(attempt, lms, notebooks).digest)
         placements = placer.place(attempts)
+        if lms.without_sheet and not sheet:
+            account.attention.append(lms.without_sheet)
         _enrol(course, directory, placements, account)
         try:
             room, taken = MAX_TOTAL, set()
@@ -96,18 +105,9 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
 
 
 def _sort_out(
-    course: Course, lesson: str, path: Path, files: list[File], sheet: Path | None, known: Directory
+    path: Path, files: list[File], context: Context, sheet_lms: Layout | None
 ) -> tuple[Layout, list[Attempt]]:
     """The download's layout, and its files by sender."""
-    sheet_lms, grade_sheet = read_grade_sheet(sheet) if sheet else (None, None)
-    context = Context(
-        lesson,
-        {*LESSONS, *course.lessons()},
-        known,
-        course.settings.zone,
-        course.gradebook.find_assignment(lesson).duedate is not None,
-        grade_sheet,
-    )
     for file in files:
         if is_litter(file.parts) and not file.refused:
             file.ignored = LITTER
@@ -115,9 +115,9 @@ def _sort_out(
     if not real:
         raise Refusal(f"{path.name} holds no files that could be anyone's work.")
     lms = layout_of(real, context)
-    if sheet and sheet_lms and sheet_lms is not lms:
+    if sheet_lms and sheet_lms is not lms:
         raise Refusal(
-            f"{sheet.name} is a sheet of {sheet_lms.name}'s, but the files in {path.name} are not "
+            f"--sheet is a sheet of {sheet_lms.name}'s, but the files in {path.name} are not "
             f"named as {sheet_lms.name} names them: {sheet_lms.example}"
         )
     attempts = lms.attempts(real, context)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qpole.classroom.course import Course
 from qpole.classroom.enrolment import Listing, course_id, is_anonymous, read_class_list
-from qpole.classroom.names import plain_name, resembles, spellings
+from qpole.classroom.names import Groups, resembles, spellings
 from qpole.classroom.standings import Person, people
 
 
@@ -59,9 +59,10 @@ class Index:
             # Two systems can give the same number to different people.
             if person and (not login.isdecimal() or may_be_called(person, who.name)):
                 return person
+        # The roster's IDs may be the LMS's own numbers. Only a name can bear that out.
         person = self._by_id.get(who.user_id)
-        if person and person.name and not person.lms_user_id and resembles(person.name, who.name):
-            return person
+        if person and person.name and not person.lms_user_id and self.named(who.name) <= {person}:
+            return person if resembles(person.name, who.name) else None
         return None
 
 
@@ -78,10 +79,10 @@ class Directory:
         }
         self.roster = Index((p for p in self.people.values() if p.id not in self.added), listed)
         self._others = Index((self.people[student] for student in self.added), listed)
-        self._groups: dict[str, list[Person]] = defaultdict(list)
+        self._groups = Groups[str]()
         for student in sorted(listed.keys() & self.people.keys()):
-            for group in set(map(plain_name, listed[student].groups)) - {""}:
-                self._groups[group].append(self.people[student])
+            for group in listed[student].groups:
+                self._groups.add(group, student)
 
     def with_login(self, login: str) -> Person | None:
         return self.roster.with_login(login) or self._others.with_login(login)
@@ -91,7 +92,7 @@ class Directory:
 
     def group(self, name: str) -> list[Identity]:
         """The members of the roster's group of this name."""
-        return [Identity(student=person.id) for person in self._groups.get(plain_name(name), ())]
+        return [Identity(student=student) for student in dict.fromkeys(self._groups.members(name))]
 
     def match(
         self, identities: list[Identity], earlier: Mapping[str, str]

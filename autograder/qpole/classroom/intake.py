@@ -126,12 +126,11 @@ class Intake:
         """The receipt for files that are here already, with what this download adds to it."""
         before = here.receipt
         is_older = _are_ordered(new, before) and new.order < before.order
-        # A download without its sheet, or with the names hidden again, knows less.
-        knows_less = before.source == new.source and (
-            (before.order and not new.order) or (before.sender and not new.sender)
-        )
-        if is_older or knows_less:
+        is_hidden_again = before.source == new.source and before.sender and not new.sender
+        if is_older or is_hidden_again:
             return before
+        if before.source == new.source:
+            new.order = new.order or before.order  # the time stays, though no sheet repeats it
         if attempt.time and here.timestamp_text() != _timestamp(attempt):
             change.put_file(here.folder / TIMESTAMP, _timestamp(attempt).encode())
         return new

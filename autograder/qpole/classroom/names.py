@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from functools import lru_cache
+from typing import Generic, TypeVar
 
+Member = TypeVar("Member")
 _GROUP_WORDS = ("group", "groupe", "gruppe", "grupo", "gruppo", "groep", "team", "equipo", "équipe")
 
 
@@ -36,6 +39,7 @@ def _unaccented(text: str) -> str:
 
 def split_name(name: str) -> tuple[str, str]:
     """The first and last names in "Ada King" or "King, Ada"."""
+    name = " ".join(name.split())
     if "," in name:
         last, _, first = name.partition(",")
     else:
@@ -43,5 +47,32 @@ def split_name(name: str) -> tuple[str, str]:
     return first.strip(), last.strip()
 
 
+def is_hidden_name(name: str) -> bool:
+    """Whether it is one like "Anonymous User 3"."""
+    return plain_name(name).startswith("anonym")
+
+
 def sounds_like_a_group(name: str) -> bool:
     return any(word in _GROUP_WORDS for word in re.findall(r"[^\W\d_]+", name.casefold()))
+
+
+def group_key(name: str) -> str:
+    """The same for "Team A" and `team_a`, but not for "A+" and "A-"."""
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+class Groups(Generic[Member]):
+    """Members by their group's name, from which an LMS may have dropped the punctuation."""
+
+    def __init__(self) -> None:
+        self._alike: dict[str, dict[str, list[Member]]] = defaultdict(dict)
+
+    def add(self, name: str, member: Member) -> None:
+        self._alike[plain_name(name)].setdefault(group_key(name), []).append(member)
+
+    def members(self, name: str) -> list[Member]:
+        """Those of the one group that this name can mean."""
+        alike = self._alike.get(plain_name(name), {})
+        if len(alike) == 1 and plain_name(name):
+            return next(iter(alike.values()))
+        return alike.get(group_key(name), [])

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from qpole.classroom.delivery import File
 from qpole.classroom.enrolment import ANONYMOUS, course_id, is_anonymous, is_safe_id
-from qpole.classroom.identify import Directory, Identity
-from qpole.classroom.lms.base import Attempt, Layout, refuse
-from qpole.classroom.names import plain_name, split_name
-from qpole.classroom.receipt import Receipt
+from qpole.classroom.identify import Identity
+from qpole.classroom.lms.base import Attempt, Context, Layout, refuse
+from qpole.classroom.names import group_key, plain_name, split_name
 from qpole.classroom.standings import Person
 from qpole.errors import Refusal
 
@@ -31,13 +30,10 @@ class Placement:
 
 
 class Placer:
-    def __init__(
-        self,
-        lms: Layout,
-        directory: Directory,
-        receipts: dict[str, Receipt],
-        digest: Callable[[Attempt], str],
-    ) -> None:
+    """Places a download's work. `digest` gives that of an attempt's files."""
+
+    def __init__(self, lms: Layout, context: Context, digest: Callable[[Attempt], str]) -> None:
+        directory, receipts = context.directory, context.receipts
         self.lms, self.directory, self.digest = lms, directory, digest
         self.receipts = {s: r for s, r in receipts.items() if r.source == lms.source}
         self.ids = {student.casefold() for student in (*directory.people, *receipts)}
@@ -48,7 +44,7 @@ class Placer:
             if not receipt.teammates:
                 self.by_key[receipt.key] = student
             self.by_key |= {key: member for member, key in receipt.rows.items()}
-            self.by_group[plain_name(receipt.group)].append(student)
+            self.by_group[group_key(receipt.group)].append(student)
             self.by_upload[receipt.order, is_anonymous(student)].append(student)
 
     def place(self, attempts: list[Attempt]) -> list[Placement]:
@@ -143,7 +139,7 @@ class Placer:
         rows = {found[who].id: who.key for who in latest.members if who.key}
         holders = [twin] if twin else []
         if len(team) > 1:
-            holders += self.by_group[plain_name(latest.group)]
+            holders += self.by_group[group_key(latest.group)]
         for who in latest.members:
             holders += self._holder_of(who.key, None)
         if latest.group and latest.key not in rows.values():

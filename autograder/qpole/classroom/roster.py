@@ -12,7 +12,7 @@ from qpole.classroom.lms import moodle_words, sheet_kind
 from qpole.classroom.lms.base import GradeSheet
 from qpole.classroom.lms.canvas import CanvasSheet
 from qpole.classroom.names import plain_name, split_name
-from qpole.classroom.sheets import Sheet, read_sheet, require_one_line, require_unrounded
+from qpole.classroom.sheets import Sheet, id_in, read_sheet, require_one_line
 from qpole.classroom.standings import Person
 from qpole.errors import Refusal, counted, printable
 
@@ -118,7 +118,7 @@ class _Table:
         require_one_line((who.new_id, first, last, full, email, user_id), where)
         if not who.new_id:
             raise Refusal(f"{where}: this row has no ID.")
-        require_unrounded(who.new_id, where)
+        who = replace(who, new_id=id_in(who.new_id, where))
         student, email = course_id(who.new_id), email or who.email
         if not is_safe_id(student):
             raise Refusal(
@@ -130,7 +130,7 @@ class _Table:
             first = split_name(full)[0] if last in full else full
         elif not last and first not in full:
             last = full  # in German, "Name" is the last name
-        user_id = who.user_id or user_id
+        user_id = who.user_id or id_in(user_id, where)
         person = Person(student, first or None, last or None, email or None, user_id or None)
         logins = [login for login in who.logins if login != email]
         if "\\" in who.new_id:  # a Windows domain, which an LMS may leave out
@@ -153,6 +153,8 @@ def load_roster(course: Course, path: Path) -> str:
     people, renamed = [], []
     for line in roster:
         listing, student = line.listing, spelled.get(line.person.id.casefold())
+        if student and student in directory.added:
+            _require_same_person(line.person, directory.people[student], path)
         if student is None and (same := _under_another_id(line, directory, on_roster)):
             student = same
             on_roster.add(student)
@@ -178,6 +180,18 @@ def load_roster(course: Course, path: Path) -> str:
     if others := [s for s in directory.people if s not in on_roster and not is_anonymous(s)]:
         lines.append(f"In the gradebook but not on this roster, and kept: {', '.join(others)}")
     return "\n".join(map(printable, lines))
+
+
+def _require_same_person(listed: Person, added: Person, path: Path) -> None:
+    """Refuse to give a student the work that an LMS sent under the same number."""
+    if added.lms_user_id != added.id or listed.lms_user_id == added.id:
+        return
+    if listed.lms_user_id or not may_be_called(listed, added.name):
+        raise Refusal(
+            f"{path.name} gives the ID {listed.id} to {listed.name}, but work from the LMS's user "
+            f"{added.id} ({added.name}) is filed under it. Load the roster without that line, "
+            "collect that work again, and then load the whole roster."
+        )
 
 
 def _under_another_id(line: Line, directory: Directory, on_roster: set[str]) -> str | None:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,6 +83,8 @@ def _table(
         for at, (_, header) in enumerate(top):
             if is_header(header, top[at + 1][1] if at + 1 < len(top) else []):
                 body = [(n, row) for n, row in (*top[at + 1 :], *filled) if row != header]
+                if body and _is_footer(body[-1][1]):
+                    body.pop()
                 while not header[-1]:
                     header.pop()
                 rows, lines = [row for _, row in body], [line for line, _ in body]
@@ -93,11 +96,20 @@ def _table(
     return None
 
 
+def _is_footer(row: list[str]) -> bool:
+    """Whether a last row is one of totals, or the end of a pasted block."""
+    is_total = row[0].rstrip(":") in ("Total", "TOTAL", "Totals", "Sum", "Average", "```")
+    return is_total and all(_NUMBER.fullmatch(cell) for cell in row[1:])
+
+
 def number_in(cell: str) -> float | None:
     """The number in a cell, with a decimal point or a decimal comma."""
+    cell = unicodedata.normalize("NFKC", cell)
     if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", cell):
         cell = re.sub(r"[.,](?=.*[.,])", "", cell)  # the marks between thousands
-    return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", cell) else None
+    if not re.fullmatch(r"\d+([.,]\d+)?([eE][-+]?\d\d?)?", cell):
+        return None
+    return float(cell.replace(",", "."))
 
 
 def written(number: float | None) -> str:
@@ -109,9 +121,13 @@ def require_one_line(cells: Iterable[str], where: str) -> None:
         raise Refusal(f"{where}: a name runs over several lines. Is a quote left open?")
 
 
-def require_unrounded(student: str, where: str) -> None:
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", student):
-        raise Refusal(f"{where}: a spreadsheet has rounded the ID to {student}. Save IDs as text.")
+def id_in(cell: str, where: str) -> str:
+    """The ID in a cell, which a program may have taken for a number."""
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
+        raise Refusal(f"{where}: a spreadsheet has rounded the ID to {cell}. Save IDs as text.")
+    if re.search(r"[\x00-\x1f]", cell):
+        raise Refusal(f"{where}: the ID {cell!r} holds a control character. Is a quote left open?")
+    return cell[:-2] if re.fullmatch(r"\d+[.,]0", cell) else cell
 
 
 def as_csv(rows: Iterable[Sequence[str]], separator: str = ",", quote_all: bool = False) -> str:

@@ -43,7 +43,8 @@ def unpack(attempt: Attempt, lms: Layout, notebooks: list[str]) -> Parcel:
     names = {file: file.name for file in delivered}
     contents = dict(delivered)
     for file, content in delivered.items():
-        if inside := _zipped_work(file, content):
+        inside = _zipped_work(file, content)
+        if inside or file.refused:
             del contents[file], names[file]
             parcel.files += inside
             contents |= reader.read(inside)
@@ -55,7 +56,7 @@ def unpack(attempt: Attempt, lms: Layout, notebooks: list[str]) -> Parcel:
         names[theirs[0]] = str(PurePosixPath(names[theirs[0]]).with_name(f"{notebooks[0]}.ipynb"))
     tree = _Tree()
     for file, name in names.items():
-        is_the_instructors = isinstance(lms, Folder) and file in delivered
+        is_the_instructors = isinstance(lms, Folder) and file in delivered and name == file.name
         if name.lower() in (TIMESTAMP, EXCHANGE_SECRET) and not is_the_instructors:
             name = f"uploaded-{name}"  # a student must not set their own clock
         parcel.contents[tree.place(name)] = contents[file]

@@ -125,7 +125,7 @@ def _is_the_senders(one: Standing, row: Row, groups: set[str]) -> bool:
         return plain_name(row.group) in ("", plain_name(receipt.group))
     if plain_name(receipt.sender or one.student.name) in groups:
         return False
-    if is_anonymous(one.student.id):
+    if is_anonymous(one.student.id) or (row.who.email and row.who.email == one.student.email):
         return True
     return resembles(row.who.name, receipt.sender or one.student.name)
 

@@ -7,6 +7,7 @@ from datetime import datetime, tzinfo
 
 from qpole.classroom.delivery import File
 from qpole.classroom.identify import Directory, Identity
+from qpole.classroom.receipt import Receipt
 from qpole.classroom.sheets import Sheet, as_csv, require_one_line
 from qpole.errors import Refusal
 
@@ -126,7 +127,10 @@ class Context:
 
     lesson: str
     assignments: set[str]  # the names of all of them
+    notebooks: list[str]  # the names of this one's
+    is_zip: bool
     directory: Directory
+    receipts: dict[str, Receipt]  # of what was collected before, by student
     zone: tzinfo
     has_due_date: bool
     sheet: GradeSheet | None
@@ -144,6 +148,7 @@ class Layout(ABC):
     example: str  # of a file's name, for a message
     matching: str  # what the instructor can do when a sender is not matched to the roster
     sheet: type[GradeSheet] | None = None
+    without_sheet = ""  # what is not known unless the sheet is given too
     keys_name_rows = True  # whether the key in a file's name is also that of a row in the sheet
     renames_uploads = False  # whether a second `helpers.py` becomes `helpers-1.py`
     feedback_steps = ""  # how to upload a zip of feedback, if the LMS takes one

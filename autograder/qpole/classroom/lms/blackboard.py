@@ -22,8 +22,8 @@ from qpole.classroom.lms.base import (
     refuse,
 )
 from qpole.classroom.lms.times import order_of
-from qpole.classroom.names import plain_name, sounds_like_a_group
-from qpole.classroom.sheets import as_csv, require_unrounded
+from qpole.classroom.names import is_hidden_name, plain_name, sounds_like_a_group
+from qpole.classroom.sheets import as_csv, id_in
 from qpole.errors import Refusal
 
 # The word "attempt" is translated. The stem is the assignment's title and then the username.
@@ -60,7 +60,7 @@ class BlackboardSheet(GradeSheet):
         last, first, username, number = ("" if at is None else cells[at] for at in self._identity)
         if not username:
             raise Refusal(f"{where}: this row has no username.")
-        require_unrounded(username, where)
+        username = id_in(username, where)
         if username.endswith("_previewuser"):
             return None
         name, logins = ", ".join(filter(None, (last, first))), filter(None, (username, number))
@@ -73,7 +73,8 @@ class BlackboardSheet(GradeSheet):
                 continue
             points = _POINTS.fullmatch(column["about"] or "")
             if not points:
-                found.append(Target(at, column["title"], ""))
+                problem = "its Total Pts cannot be read. Download the sheet again"
+                found.append(Target(at, column["title"], "", problem if column["about"] else ""))
             elif plain_name(points["display"]) in _NOT_POINTS and not points["calculated"]:
                 problem = f"Blackboard shows it as {points['display']}. Set its display to Score"
                 found.append(Target(at, column["title"], "", problem))
@@ -196,12 +197,13 @@ def _attempt(sender: str, record: _Record, files: list[File], context: Context) 
         return None
     username = record.username if _key(record.username) == key else sender
     who = context.described(Identity(key, record.name, logins=(username,), new_id=username))
+    is_known = directory.roster.certain(who)
+    if not is_known and (is_hidden_name(sender) or is_hidden_name(record.name)):
+        return Attempt(key, "", [Identity(key, anonymous=True)], files)
     if directory.certain(who) or username == record.username:
         return Attempt(key, record.name, [who], files)
     if team := directory.group(sender):
         return Attempt(key, sender, team, files, group=sender)
-    if any(plain_name(name).startswith("anonym") for name in (sender, record.name)):
-        return Attempt(key, "", [Identity(key, anonymous=True)], files)
     if record.username:
         cause = f"its name gives the username {sender}, but Blackboard's record {record.username}"
         refuse(files, cause)

@@ -17,8 +17,8 @@ from qpole.classroom.lms.base import (
     refuse,
 )
 from qpole.classroom.lms.times import order_of, read_time
-from qpole.classroom.names import plain_name, sounds_like_a_group, spellings
-from qpole.classroom.sheets import number_in, require_unrounded
+from qpole.classroom.names import is_hidden_name, plain_name, sounds_like_a_group, spellings
+from qpole.classroom.sheets import id_in, number_in
 from qpole.errors import Refusal
 
 # A folder for each attempt or, in older versions, the same words before each file's name.
@@ -44,10 +44,10 @@ class BrightspaceSheet(GradeSheet):
         number, username, last, first, email = (
             self.sheet.cell(cells, title) for title in _IDENTITY
         )
-        logins = tuple(filter(None, (username.removeprefix("#"), number.removeprefix("#"))))
-        if not logins:
+        ids = [cell.removeprefix("#") for cell in (username, number) if cell.strip("#")]
+        if not ids:
             raise Refusal(f"{where}: this row has no username and no OrgDefinedId.")
-        require_unrounded(logins[0], where)
+        logins = (id_in(ids[0], where), *ids[1:])
         name = ", ".join(filter(None, (last, first)))
         return Row(Identity(f"#{logins[0]}", name, "", logins, email, new_id=logins[0]), cells)
 
@@ -55,10 +55,12 @@ class BrightspaceSheet(GradeSheet):
         found = []
         for at, heading in enumerate(self.sheet.header):
             if column := _COLUMN.fullmatch(heading):
-                maximum = re.search(r"MaxPoints:\s*([\d.,]+)", column["about"] or "", re.I)
+                maximum = re.search(r"Max\s*Points:\s*([\d.,]+)", column["about"] or "", re.I)
                 problem = ""
                 if column["kind"] and column["kind"].casefold() != "numeric":
                     problem = f"its type in Brightspace is {column['kind']}, and not Numeric"
+                elif column["about"] and not maximum:
+                    problem = "its MaxPoints cannot be read. Export the sheet again"
                 found.append(Target(at, column["title"], maximum[1] if maximum else "", problem))
         return found
 
@@ -115,7 +117,7 @@ def _attempt(
     key: str, name: str, files: list[File], rows: dict[str, list[Row]], context: Context
 ) -> Attempt | None:
     directory, who = context.directory, Identity(key, name, user_id=key)
-    if plain_name(name).startswith("anonym"):
+    if is_hidden_name(name):
         return Attempt(key, "", [Identity(key, anonymous=True)], files)
     if len(theirs := rows.get(plain_name(name), [])) == 1:
         return Attempt(key, name, [replace(theirs[0].who, key=key, user_id=key)], files)

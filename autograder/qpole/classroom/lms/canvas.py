@@ -21,7 +21,7 @@ from qpole.classroom.lms.base import (
     refuse,
 )
 from qpole.classroom.names import plain_name, resembles, sounds_like_a_group
-from qpole.classroom.sheets import as_csv, require_unrounded
+from qpole.classroom.sheets import as_csv, id_in
 from qpole.classroom.submission import is_notebook
 from qpole.errors import Refusal
 
@@ -52,7 +52,10 @@ class CanvasSheet(GradeSheet):
         return {"id", "section"} <= titles and bool(titles & {"student", "lastname"})
 
     def student_in(self, cells: list[str], where: str) -> Row | None:
-        key, number = self.sheet.cell(cells, "id"), self.sheet.cell(cells, "sis user id")
+        key, number = (
+            id_in(self.sheet.cell(cells, "id"), where),
+            self.sheet.cell(cells, "sis user id"),
+        )
         login = self.sheet.cell(cells, "sis login id")
         name = self.sheet.cell(cells, "student") or ", ".join(
             filter(
@@ -66,7 +69,6 @@ class CanvasSheet(GradeSheet):
             plain_name(name) in _TEST_STUDENT or re.fullmatch("[0-9a-f]{40}", login)
         ):
             return None
-        require_unrounded(key, where)
         if not key.isdecimal():
             raise Refusal(f"{where}: the row of {name} has no ID of Canvas's, which is a number.")
         logins = tuple(filter(None, (login, number)))

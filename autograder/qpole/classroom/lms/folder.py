@@ -1,6 +1,7 @@
 """Work that no LMS named: a file or a folder for each student, or nbgrader's own layout."""
 
 import re
+from collections.abc import Iterable
 
 from qpole.classroom.delivery import File
 from qpole.classroom.enrolment import course_id, is_safe_id
@@ -13,7 +14,8 @@ _ID = re.compile(r"[\w.@+'-]{1,64}")
 _NAME = re.compile(r"[^\W\d_][^\d_()\[\]]{0,60}")
 # Programs add dates and numbers of their own to a name. Such a name is nobody's ID.
 _MADE_BY_A_PROGRAM = re.compile(
-    r"\d{4}-\d\d-\d\d|\d{4,}[_-]\d{4,}|_.*_\d+|\d+_.*_| - |^(submi|attempt|upload|untitled)", re.I
+    r"\d{4}-\d\d-\d\d|\d{4,}[_-]\d{4,}|_.*_\d{3,}|\d+_.*_| - |^(submi|attempt|upload|untitled)",
+    re.I,
 )
 
 
@@ -69,16 +71,23 @@ def _is_wrapper(paths: list[tuple[str, ...]], context: Context) -> bool:
     [top] = tops
     if _person(top, context):
         return False
-    if top.lower().startswith(("submi", context.lesson.lower())):
+    if top.lower().startswith("submi") or _mention([context.lesson]).match(top):
         return True
     inside = {parts[1] for parts in paths if is_notebook(parts[-1])} - context.assignments
-    students = {_student_in(name, context.lesson) for name in inside} - {""}
-    return len(students) > 1 or any(_person(student, context) for student in students)
+    students = {_student_in(name, context) for name in inside} - {""}
+    is_a_class = context.is_zip and len(students) > 1  # zipping a folder adds the folder
+    return is_a_class or any(_person(student, context) for student in students)
 
 
-def _student_in(filename: str, lesson: str) -> str:
-    stem = re.sub(r"(\s*\(\d+\))?\.(ipynb.*|zip)$", "", filename, flags=re.I)
-    return re.sub(re.escape(lesson), "", stem, flags=re.I).strip("_- .")
+def _mention(names: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of these names, but not `hw` in `hwang`."""
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.I)
+
+
+def _student_in(filename: str, context: Context) -> str:
+    stem = re.sub(r"(\s*\(\d+\)|-Copy\d+)?\.(ipynb.*|zip)$", "", filename, flags=re.I)
+    return _mention([context.lesson, *context.notebooks]).sub("", stem).strip("_- .")
 
 
 def _sender(file: File, parts: tuple[str, ...], context: Context) -> str:
@@ -91,9 +100,10 @@ def _sender(file: File, parts: tuple[str, ...], context: Context) -> str:
     if len(parts) > 1:
         file.name = "/".join(parts[1:])
         return parts[0]
-    student = _student_in(parts[0], context.lesson)
-    if any(other in student for other in context.assignments):
+    student = _student_in(parts[0], context)
+    if _mention(context.assignments).search(student):
         return ""
     file.name = parts[0]
-    is_theirs = is_notebook(file.name) or file.name.endswith(".zip") and _person(student, context)
-    return student if is_theirs else ""
+    if is_notebook(file.name) or (file.name.endswith(".zip") and _person(student, context)):
+        return student
+    return ""

@@ -1,7 +1,7 @@
 """Moodle: the zip from Download all submissions, and the zip of feedback files."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 
 from qpole.classroom.delivery import File
@@ -10,7 +10,7 @@ from qpole.classroom.lms import moodle_words as words
 from qpole.classroom.lms.base import Attempt, Context, Layout, Row, Status, ask_for_group, refuse
 from qpole.classroom.lms.moodle_sheet import MoodleSheet
 from qpole.classroom.lms.times import order_of
-from qpole.classroom.names import plain_name, resembles, sounds_like_a_group
+from qpole.classroom.names import Groups, plain_name, resembles, sounds_like_a_group
 from qpole.errors import Refusal
 
 # Students who are in no group hand in as the "Default group", which has no number.
@@ -25,6 +25,10 @@ class Moodle(Layout):
         "addresses and groups."
     )
     sheet = MoodleSheet
+    without_sheet = (
+        "Moodle's zip does not show late work, extensions or drafts. To count those, collect with "
+        "--sheet and the grading worksheet"
+    )
     feedback_steps = (
         "In Moodle, upload the grades first. Then choose Upload multiple feedback files in a zip."
     )
@@ -38,6 +42,10 @@ class Moodle(Layout):
             attempts = _with_worksheet(sent, context.sheet, context)
         else:
             attempts = _without_worksheet(sent, context)
+        for attempt in attempts:
+            is_unnamed = attempt.members[0].anonymous and not attempt.group
+            if is_unnamed or _is_hidden(attempt.sender):
+                attempt.sender = ""
         return _one_for_each_group(attempts)
 
 
@@ -60,16 +68,15 @@ def _by_folder(files: list[File]) -> list[Attempt]:
 
 def _with_worksheet(sent: list[Attempt], sheet: MoodleSheet, context: Context) -> list[Attempt]:
     sheet.require_times_and_states(context.has_due_date)
-    groups: dict[str, list[Row]] = defaultdict(list)
+    groups = Groups[Row]()
     for row in sheet.rows.values():
         if row.group:
-            groups[plain_name(row.group)].append(row)
+            groups.add(row.group, row)
     found, strangers = [], []
     for attempt in sent:
         own, name = sheet.rows.get(attempt.key), plain_name(attempt.sender)
         # From Moodle 4.1 a group's folder has the group's number, which may be a participant's too.
-        if name in groups:
-            rows = groups[name]
+        if rows := groups.members(attempt.sender):
             attempt.group = rows[0].group
         elif own and (_is_hidden(attempt.sender) or resembles(own.who.name, attempt.sender)):
             rows = [own]
@@ -125,6 +132,12 @@ def _without_worksheet(sent: list[Attempt], context: Context) -> list[Attempt]:
             refuse(attempt.files, f"{cause}. Or give the grading worksheet with --sheet")
             continue
         found.append(attempt)
+    was_group_work = any(r.group and r.source == "moodle" for r in context.receipts.values())
+    if was_group_work and not all(attempt.group for attempt in found):
+        raise Refusal(
+            f"{context.lesson} is group work, and the roster does not name all of its groups. "
+            "Give the grading worksheet with --sheet."
+        )
     return found
 
 

@@ -19,7 +19,7 @@ _SUBMITTED, _MODIFIED = "Last modified (submission)", "Last modified (grade)"
 
 
 class MoodleSheet(GradeSheet):
-    needs = "the columns of Moodle's grading worksheet"
+    needs = "the columns of Moodle's grading worksheet, in their own order"
     steps = (
         "In Moodle: Upload grading worksheet. Do that before you upload feedback files, because "
         "Moodle skips every row whose grade or feedback changed after the sheet was downloaded."
@@ -28,13 +28,13 @@ class MoodleSheet(GradeSheet):
 
     @staticmethod
     def is_header(row: list[str], following: list[str]) -> bool:
-        titles = set(map(plain_name, row))
-        if "identifier" in titles and titles & {"grade", "maximumgrade", plain_name(_SUBMITTED)}:
-            return True
-        wide = min(len(row), len(following), sum(map(bool, row))) >= 4
+        cells = dict(zip(map(plain_name, row), following))
+        if _PARTICIPANT.fullmatch(cells.get("identifier", "")):
+            return bool(cells.keys() & {"grade", "maximumgrade", plain_name(_SUBMITTED)})
         # In every language, the titles of the times end in brackets.
-        timed = any(title.endswith(_BRACKETS) for title in row)
-        return wide and timed and bool(_PARTICIPANT.fullmatch(following[0]))
+        times = [cell for title, cell in zip(row, following) if title.endswith(_BRACKETS)]
+        is_timed = any(cell == "-" or holds_a_time(cell) for cell in times)
+        return len(row) >= 4 and is_timed and bool(_PARTICIPANT.fullmatch(following[0]))
 
     def student_in(self, cells: list[str], where: str) -> Row | None:
         match = _PARTICIPANT.fullmatch(cells[self._identifier])
@@ -145,8 +145,9 @@ class MoodleSheet(GradeSheet):
         named = self.sheet.column(*words.FULL_NAME)
         if named is not None or self._in_english:
             return named
-        # Under blind marking, the status comes straight after the identifier.
-        return 1 if self._status not in (None, 1) or self._email not in (None, 1) else None
+        # It comes straight after the identifier, except under blind marking.
+        is_named = self._status is not None or self._email is not None
+        return 1 if is_named and 1 not in (self._status, self._email) else None
 
     @cached_property
     def _email(self) -> int | None:

@@ -1,6 +1,7 @@
 """The times that an LMS writes, in the language and the time zone of whoever downloads them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from datetime import UTC, datetime, tzinfo
 from functools import cache
@@ -24,15 +25,17 @@ def holds_a_time(text: str) -> bool:
 
 def read_time(text: str, zone: tzinfo, what: str) -> datetime:
     """A moment such as "Montag, 15. Februar 2027, 15:05", in UTC."""
+    text = unicodedata.normalize("NFKC", text)
     clock = _CLOCK.search(text)
     day = _day_in(text[: clock.start()]) if clock else ""
+    # Halves of the day that are not AM and PM would be read twelve hours out.
+    if re.search("上午|下午|午前|午後|오전|오후|[πμ]\\.?μ", text):
+        raise Refusal(f"{what}: {text!r} cannot be read. Download it with the language in English.")
     if not clock or not day:
         return in_utc(text, zone, what)
     rest = text[clock.end() :]
     if re.search(r"[-+]\d|UTC|GMT", rest):
         return in_utc(f"{day} {text[clock.start() :]}", zone, what)
-    if re.search("上午|下午|午前|午後|오전|오후|[πμ]\\.?μ", text):
-        raise Refusal(f"{what}: {text!r} cannot be read. Download it with the language in English.")
     half = f"{clock[2]}m" if clock[2] else ""
     return in_utc(f"{day} {clock[1]} {half}", zone, what)
 
