@@ -4,10 +4,8 @@ import csv
 import io
 import zipfile
 
-from qpole.classroom.bulk_feedback import write_bulk_feedback
 from qpole.classroom.course import Course
 from qpole.classroom.receipt import read_receipts
-from qpole.classroom.setup import open_course
 from tests.classes import LESSON, as_bytes, notebook, wrong, zipped
 
 GOOD, POOR = notebook(), notebook(bins=wrong("bins.ends-kept"))  # 6 points, and 4
@@ -79,7 +77,5 @@ def zip_of(files):
 def returned(room, lms):
     """The entries of the zip of feedback."""
     room.qpole("feedback")
-    with open_course(room.root) as course:
-        write_bulk_feedback(course, LESSON)
     with zipfile.ZipFile(room.root / "feedback" / f"{LESSON}-{lms}.zip") as archive:
         return {name: archive.read(name) for name in archive.namelist()}

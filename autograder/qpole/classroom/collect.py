@@ -12,7 +12,6 @@ from sqlalchemy import delete, select
 from qpole.classroom.course import Course
 from qpole.classroom.delivery import ESCAPES, MAX_TOTAL, File, delivered
 from qpole.classroom.enrolment import enrol, is_anonymous
-from qpole.classroom.filing import undo_unfinished
 from qpole.classroom.identify import Directory
 from qpole.classroom.intake import Intake
 from qpole.classroom.lms import FOLDER, SYSTEMS, layout_of, read_grade_sheet
@@ -63,7 +62,6 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         raise Refusal(
             "That folder holds the course's own submissions. Just run `qpole course grade`."
         )
-    undo_unfinished(course)
     sheet_lms, grade_sheet = read_grade_sheet(sheet) if sheet else (None, None)
     account, directory = Account(), Directory(course)
     notebooks = [template.name for template in course.templates(lesson)]

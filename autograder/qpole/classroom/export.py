@@ -5,7 +5,6 @@ from pathlib import Path
 
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.enrolment import is_anonymous, read_class_list
-from qpole.classroom.filing import undo_unfinished
 from qpole.classroom.lms import read_grade_sheet
 from qpole.classroom.lms.base import GradeSheet, Row
 from qpole.classroom.sheets import write_sheet, written
@@ -21,7 +20,6 @@ COLUMNS = (
 
 
 def export_plain(course: Course, lessons: list[str], output: Path) -> str:
-    undo_unfinished(course)
     rows, statuses = [list(COLUMNS)], Counter[str]()
     listed = read_class_list(course).listed
     for lesson in lessons:
@@ -44,7 +42,6 @@ def export_into(
     course: Course, lessons: list[str], path: Path, column: str | None, output: Path
 ) -> str:
     """Write what to upload to the LMS whose sheet is at `path`: our final scores, and no more."""
-    undo_unfinished(course)
     lms, sheet = read_grade_sheet(path)
     if output.exists() and output.samefile(path):
         raise Refusal(f"The upload would replace {path.name}. Choose another name with -o.")
