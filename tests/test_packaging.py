@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -36,4 +37,4 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     assert "site" in Path(python("-c", code).split("'")[3]).parts
     assert len(list((tmp_path / "w").iterdir())) == len(LESSONS)
     python("-m", "qpole", "course", "demo", "demo", "--students", "1", "--unconfined")
-    assert "graded" in (tmp_path / "demo/report.html").read_text("utf-8")
+    assert re.search(r"<p>1 graded\b", (tmp_path / "demo/report.html").read_text("utf-8"))

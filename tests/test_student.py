@@ -1,6 +1,6 @@
 """The commands that students and self-learners use."""
 
-import av
+import imageio_ffmpeg
 import pytest
 from PIL import Image
 
@@ -53,8 +53,7 @@ def test_train_reports_success_and_saves_a_film_and_a_plot(tmp_path, capsys):
     assert main(["train", "--seed", "7", "--video", str(tmp_path / "new/a.mp4")]) == 0
     said = capsys.readouterr().out
     assert said.count("Episode ") == 81 and "Success" in said
-    with av.open(tmp_path / "new/a.mp4") as film:
-        assert sum(1 for _ in film.decode(video=0)) > 200
+    assert imageio_ffmpeg.count_frames_and_secs(tmp_path / "new/a.mp4")[0] > 200
     assert Image.open(tmp_path / "new/a.png").width > 300
 
 

@@ -1,8 +1,10 @@
-"""Films of CartPole, drawn by Gymnasium and encoded by PyAV. Neither needs a display."""
+"""Films of CartPole, drawn by Gymnasium and encoded by FFmpeg. Neither needs a display."""
 
 import base64
 import io
 import os
+import subprocess
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from qpole.display import show_rich
+from qpole.display import in_notebook, show_rich
 from qpole.errors import Refusal
 from qpole.pictures.canvas import canvas, show
 from qpole.reference import run_episode
@@ -27,12 +29,14 @@ def film(
         require_format(Path(save_as))
     frames = record(policy, seed, max_steps)
     said = f"an episode of {len(frames) - 1} steps"
-    video = base64.b64encode(encoded(frames, ".mp4")).decode()
-    tag = (
-        f'<video controls autoplay loop muted playsinline width="480" aria-label="Film of {said}" '
-        f'src="data:video/mp4;base64,{video}"></video>'
-    )
-    show_rich({"text/html": tag, "text/plain": f"Film of {said}"})
+    forms = {"text/plain": f"Film of {said}"}
+    if in_notebook():
+        video = base64.b64encode(encoded(frames, ".mp4")).decode()
+        forms["text/html"] = (
+            '<video controls autoplay loop muted playsinline width="480" '
+            f'aria-label="Film of {said}" src="data:video/mp4;base64,{video}"></video>'
+        )
+    show_rich(forms)
     # Code hosts do not play a notebook's videos.
     figure, strip = canvas(1, 5, (8.5, 1.1))
     for axes, step in zip(strip, np.linspace(0, len(frames) - 1, len(strip)).astype(int)):
@@ -65,31 +69,44 @@ def save(frames: list[np.ndarray], path: Path) -> None:
 
 
 def encoded(frames: list[np.ndarray], suffix: str) -> bytes:
-    file = io.BytesIO()
     frames = frames + frames[-1:] * (FRAMES_PER_SECOND // 2)  # linger on how it ended
-    if suffix == ".gif":
-        from PIL import Image
+    return _gif(frames) if suffix == ".gif" else _mp4(frames)
 
-        palette = Image.fromarray(frames[0]).quantize(32)
-        first, *rest = (
-            Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames
-        )
-        first.save(
-            file,
-            "gif",
-            save_all=True,
-            append_images=rest,
-            duration=1000 / FRAMES_PER_SECOND,
-            loop=0,
-        )
-        return file.getvalue()
 
-    import av
+def _gif(frames: list[np.ndarray]) -> bytes:
+    from PIL import Image
 
-    with av.open(file, "w", format="mp4") as container:
-        stream: Any = container.add_stream("h264", FRAMES_PER_SECOND)
-        stream.height, stream.width, stream.pix_fmt = *frames[0].shape[:2], "yuv420p"
-        for frame in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
-        container.mux(stream.encode())
+    palette = Image.fromarray(frames[0]).quantize(32)
+    first, *rest = (
+        Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames
+    )
+    file = io.BytesIO()
+    first.save(
+        file, "gif", save_all=True, append_images=rest, duration=1000 / FRAMES_PER_SECOND, loop=0
+    )
     return file.getvalue()
+
+
+def _mp4(frames: list[np.ndarray]) -> bytes:
+    """H.264, which every browser plays. Raises OSError if FFmpeg cannot do it."""
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    try:
+        ffmpeg = get_ffmpeg_exe()
+    except RuntimeError:
+        raise OSError("FFmpeg, which makes the film, cannot be started here.") from None
+    height, width, _ = frames[0].shape
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {FRAMES_PER_SECOND} -i pipe:"
+    # Into a file, since FFmpeg goes back to finish the start of an MP4.
+    target = "-c:v libx264 -pix_fmt yuv420p -movflags +faststart film.mp4"
+    with tempfile.TemporaryDirectory() as folder:
+        # The package's own writer does not report a failure, and can leave an empty file.
+        run = subprocess.run(
+            [ffmpeg, "-loglevel", "error", *source.split(), *target.split()],
+            input=b"".join(frame.tobytes() for frame in frames),
+            capture_output=True,
+            cwd=folder,
+        )
+        if run.returncode:
+            raise OSError(f"FFmpeg could not make the film: {run.stderr.decode(errors='replace')}")
+        return Path(folder, "film.mp4").read_bytes()
