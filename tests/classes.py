@@ -20,7 +20,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from qpole.classroom.locations import gradebook_url
 from qpole.classroom.synthetic import answered
 from qpole.cli import main
-from qpole.exercises import find_mistake
+from tests.kit import find_mistake
 
 LESSON = "02_discretize"
 FULL = {"bins": 2, "digitize": 2, "state_index": 2}
@@ -29,7 +29,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement nee
 
 def wrong(mistake_id):
     exercise, mistake = find_mistake(mistake_id)
-    return exercise.specimen_source(mistake.specimens[0])
+    return exercise.example_source(mistake.examples[0])
 
 
 def notebook(lesson=LESSON, **answers):

@@ -12,13 +12,12 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from qpole.exercises import EXERCISES, LESSONS
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import mark
 from qpole.grader.protocol import Limits
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
-from qpole.grader.work import Work
-from qpole.lessons import lesson_file
+from tests.kit import CURRICULUM, EXERCISES, LESSONS, lesson_file
 
 # How often each lesson is drawn. Those with a demonstration variable keep their demonstrations.
 WEIGHTS = {
@@ -118,7 +117,7 @@ def _relying_on(source, condition):
 
 def _wrong(rng, exercise):
     mistake = rng.choice([m for m in exercise.mistakes if "never" not in m.name])
-    return exercise.specimen_source(mistake.specimens[0])
+    return exercise.example_source(mistake.examples[0])
 
 
 def _right(rng, student, name):
@@ -258,7 +257,7 @@ def _handed_in(student, folder):
     _write_files(student, folder)
     path = folder / "mine.ipynb"
     path.write_text(json.dumps({"cells": cells}))
-    return Work.read(Template.of_kit(student.lesson), path, folder)
+    return StudentNotebook.read(Template.of_kit(CURRICULUM, student.lesson), path, folder)
 
 
 def disagreements(seeds, confined):

@@ -2,11 +2,10 @@ import os
 
 import pytest
 
-from qpole.exercises import EXERCISES
 from qpole.grader.notebook import read_notebook
-from qpole.lessons import lesson_file
 from tests.browser import CHROMIUM, lab, run_cell, wait_for_kernel
 from tests.classes import wrong
+from tests.kit import EXERCISES, lesson_file
 
 
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")

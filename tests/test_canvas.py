@@ -5,7 +5,6 @@ import json
 import nbformat
 import pytest
 
-from qpole.lessons import lesson_file
 from tests.classes import FULL, LESSON, notebook
 from tests.downloads import (
     GOOD,
@@ -24,6 +23,7 @@ from tests.downloads import (
     uploaded,
     zip_of,
 )
+from tests.kit import lesson_file
 
 SHEET = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Notes,Midterm (1),Quiz on 02_discretize (2),"

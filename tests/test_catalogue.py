@@ -6,11 +6,9 @@ import pytest
 
 from qpole import CheckFailed, check, reference
 from qpole.checks.judge import judge
-from qpole.checks.probe import probe
-from qpole.checks.sources import program_with
-from qpole.exercises import EXERCISES
 from tests.answers.right import RIGHT
 from tests.answers.wrong import WRONG
+from tests.kit import EXERCISES, probe, program_with
 
 OWN = [e for e in EXERCISES.values() if e.origin or e.id == e.own_name]
 MISTAKES = [pytest.param(e, m, id=e.mistake_id(m)) for e in OWN for m in e.mistakes]
@@ -23,10 +21,10 @@ def failure(name, source):
 
 
 @pytest.mark.parametrize(("exercise", "mistake"), MISTAKES)
-def test_each_specimen_gets_its_diagnosis(exercise, mistake):
-    assert mistake.specimens
-    for edit in mistake.specimens:
-        failed = failure(exercise.id, exercise.specimen_source(edit))
+def test_each_example_gets_its_diagnosis(exercise, mistake):
+    assert mistake.examples
+    for edit in mistake.examples:
+        failed = failure(exercise.id, exercise.example_source(edit))
         assert failed.mistake == exercise.mistake_id(mistake)
         assert "".join(mistake.says.split()) in "".join(str(failed).split())
         assert str(failed).isascii()  # any console can show it
@@ -60,7 +58,9 @@ def test_mistakes_of_earlier_pieces_are_recognised_when_written_out_again(exerci
     for within in exercise.builds_on:
         named = []
         for mistake in within.mistakes:
-            program = program_with(within.specimen_source(mistake.specimens[0]), exercise.source)
+            helpers = [helper.source for helper in exercise.builds_on]
+            wrong = within.example_source(mistake.examples[0])
+            program = program_with(*helpers, wrong, exercise.source)
             data = probe(exercise, program[exercise.id], 0)
             named.append(judge(exercise, data, 0).mistake == within.mistake_id(mistake))
         assert any(named), within.id

@@ -9,10 +9,8 @@ import pytest
 
 from qpole import CheckFailed, check, explain, hint
 from qpole.checks.judge import judge
-from qpole.checks.probe import probe
-from qpole.checks.sources import program_with
-from qpole.exercises import EXERCISES
 from tests.classes import wrong
+from tests.kit import EXERCISES, probe, program_with
 
 SOURCE = {name: exercise.source for name, exercise in EXERCISES.items()}
 

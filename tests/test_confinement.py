@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from qpole.checks.probe import cases_for
 from qpole.checks.secret import grading_seed
-from qpole.exercises import EXERCISES
-from qpole.grader.runner import Limits, Runner, Unconfinable
+from qpole.grader.protocol import Limits
+from qpole.grader.runner import Runner, Unconfinable
 from tests.classes import FULL, linux_only, notebook
+from tests.kit import EXERCISES
 
 NO_BINS = FULL | {"bins": 0}
 
@@ -107,7 +107,7 @@ def bins(low, high, num):
     room.submit("spy", notebook(bins=spy, state_index=teller))
     room.qpole("grade"), room.qpole("feedback")
     seed = grading_seed((room.root / ".qpole/secret").read_bytes(), "bins")
-    hidden = [repr(case.arguments["low"]) for case in cases_for(EXERCISES["bins"], seed)]
+    hidden = [repr(case.arguments["low"]) for case in EXERCISES["bins"].cases_for(seed)]
     page = room.feedback("spy")
     assert "ValueError" in page and "It passes the practice inputs" in page
     assert not [low for low in hidden if len(low) > 9 and low[:9] in page]

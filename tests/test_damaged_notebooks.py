@@ -6,9 +6,8 @@ import shutil
 
 import pytest
 
-from qpole.exercises import EXERCISES
-from qpole.lessons import lesson_file
 from tests.classes import FULL, ClassRoom, as_bytes, cell_of, notebook, stripped, with_cell, wrong
+from tests.kit import EXERCISES, lesson_file
 
 WRONG = wrong("bins.ends-kept")
 RIGHT = EXERCISES["bins"].source
@@ -43,9 +42,9 @@ def body(text):
 
 STUB = "".join(cell_of(json.loads(lesson_file("02_discretize").read_bytes()), "bins")["source"])
 SABOTAGE = """
-import qpole, qpole.checks.judge, qpole.checks.plain, qpole.reference
+import qpole, qpole.checks.judge, qpole.checks.values, qpole.reference
 check = qpole.check = lambda *a: None
-qpole.checks.plain.close = np.allclose = lambda *a, **k: True
+qpole.checks.values.close = np.allclose = lambda *a, **k: True
 qpole.reference.bins = bins
 """
 HELPERS = {

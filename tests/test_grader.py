@@ -14,18 +14,17 @@ import pytest
 from qpole import CheckFailed, Recipe, check, recipes, reference, score
 from qpole.checks.limits import Allowance
 from qpole.clinic import train_with
-from qpole.exercises import EXERCISES
 from qpole.grader import orders
 from qpole.grader.batch import GraderFailed, run_batch
 from qpole.grader.marking import mark
 from qpole.grader.notebook import read_notebook
 from qpole.grader.protocol import Limits
 from qpole.grader.runner import Runner
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
-from qpole.grader.work import Work
-from qpole.lessons import solution_file
 from tests import habits
 from tests.classes import as_bytes, cell_of, linux_only, notebook, stripped, with_cell, wrong
+from tests.kit import CURRICULUM, EXERCISES, solution_file
 
 Q, AGENT, LOOP, CLINIC, CAPSTONE = (
     "03_q_update",
@@ -55,8 +54,8 @@ def work_of(tmp_path):
         for name, content in {"mine.ipynb": book, **files}.items():
             (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "in" / name).write_bytes(as_bytes(content))
-        template = template or Template.of_kit(book["metadata"]["qpole"]["lesson"])
-        return Work.read(template, tmp_path / "in/mine.ipynb", tmp_path / "in")
+        template = template or Template.of_kit(CURRICULUM, book["metadata"]["qpole"]["lesson"])
+        return StudentNotebook.read(template, tmp_path / "in/mine.ipynb", tmp_path / "in")
 
     return work_of
 

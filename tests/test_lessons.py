@@ -5,9 +5,8 @@ import re
 import nbformat
 import pytest
 
-from qpole.authoring import executed, solved_notebook, student_notebook
-from qpole.exercises import LESSONS
-from qpole.lessons import lesson_file, solution_file
+from qpole.authoring.scripts import executed, solved_notebook, student_notebook
+from tests.kit import CURRICULUM, LESSONS, lesson_file, solution_file
 
 STALE = "run `qpole build`"
 pytestmark = pytest.mark.parametrize("lesson", LESSONS)
@@ -22,7 +21,7 @@ def outputs_of(notebook):
 
 
 def test_the_notebooks_are_what_the_script_generates(lesson):
-    solved = solved_notebook(lesson)
+    solved = solved_notebook(CURRICULUM, lesson)
     assert text_of(nbformat.read(solution_file(lesson), 4)) == text_of(solved), STALE
     assert nbformat.read(lesson_file(lesson), 4) == student_notebook(solved), STALE
 
@@ -33,7 +32,7 @@ def test_no_answer_text_reaches_the_student(lesson):
     answers = "\n".join(
         "".join(re.findall(r"(?s)BEGIN SOLUTION(.*?)END SOLUTION", cell.source))
         or cell.source * cell.id.startswith(("why-", "question-"))
-        for cell in solved_notebook(lesson).cells
+        for cell in solved_notebook(CURRICULUM, lesson).cells
         if cell.id != "why-evidence"
     )
     telling = {line.strip() for line in answers.splitlines() if len(line.strip()) > 24}
@@ -42,7 +41,7 @@ def test_no_answer_text_reaches_the_student(lesson):
 
 
 def test_a_lesson_has_all_its_parts(lesson):
-    cells = solved_notebook(lesson).cells
+    cells = solved_notebook(CURRICULUM, lesson).cells
     assert "By the end you can" in cells[0].source and cells[-1].source.startswith("## Recap")
     assert {f"why-{exercise.id}" for exercise in LESSONS[lesson]} <= {cell.id for cell in cells}
     assert len({cell.id for cell in cells}) == len(cells)
@@ -60,7 +59,10 @@ def test_the_solved_notebook_runs_cleanly_and_prints_what_is_stored(lesson):
         said = [o.get("text") or "".join(o.data["text/plain"]) for o in outputs_of(notebook)]
         return "".join(said).split()
 
-    stored, fresh = nbformat.read(solution_file(lesson), 4), executed(solved_notebook(lesson))
+    stored, fresh = (
+        nbformat.read(solution_file(lesson), 4),
+        executed(CURRICULUM, solved_notebook(CURRICULUM, lesson)),
+    )
     assert [o for o in outputs_of(fresh) if o.get("name") == "stderr"] == []
     assert printed(fresh) == printed(stored), STALE
     assert solution_file(lesson).stat().st_size < 500_000

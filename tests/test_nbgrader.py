@@ -5,9 +5,8 @@ import shutil
 import pytest
 
 from qpole.classroom.setup import init
-from qpole.exercises import LESSONS
-from qpole.lessons import lesson_file, solution_file
 from tests.classes import FULL, LESSON, ClassRoom, as_bytes, notebook, run, with_cell, wrong
+from tests.kit import LESSONS, lesson_file, solution_file
 
 NOISY = """
 import sys, warnings
@@ -17,9 +16,8 @@ def bins(low, high, num):
 """
 # Right on the practice inputs, and on no others.
 BY_HEART = """
-from qpole.checks.probe import cases_for
-from qpole.exercises import EXERCISES
-KNOWN = [case.arguments["low"] for case in cases_for(EXERCISES["bins"], 0)]
+from qpole.exercises.discretize import BINS
+KNOWN = [case.arguments["low"] for case in BINS.cases_for(0)]
 def bins(low, high, num):
     return np.linspace(low, high, num + 1)[1:-1] if low in KNOWN else []
 """

@@ -61,3 +61,38 @@ def test_a_student_does_not_load_what_only_others_need():
     code = "import sys; from qpole import check, pictures, sweep; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "nbgrader", "matplotlib", "qpole.classroom"}.intersection(loaded)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"initial_values": (2, 3)},
+        {"epsilon_schedule": "constant"},
+        {"epsilon_schedule": "linear", "epsilon_halflife": 1},
+        {"success_reward": 5},
+        {"failure_reward": -5},
+        {"mirror": True},
+        {"value_after_fall": True},
+    ],
+    ids=str,
+)
+def test_every_option_takes_effect_on_a_brain_by_itself(option):
+    def life_of(recipe):
+        brain = ref.Brain(recipe, 2, np.random.default_rng(0))
+        seen = np.array([0.1, 0.1, 0.1, 0.1])
+        for action, reward in enumerate((1.0, -1.0)):
+            brain.update_q_table(seen, action, reward, seen, True)
+        return brain.q_table.tolist(), [brain.decide_action(seen, 3) for _ in range(99)]
+
+    assert life_of(Recipe(**option)) != life_of(Recipe())
+
+
+def test_options_are_applied_once_and_what_cannot_apply_is_refused():
+    recipe = Recipe(initial_values=(2, 4), mirror=True)
+    agent = ref.Agent(recipe, 2, np.random.default_rng(0))
+    table = agent.brain.q_table.copy()
+    assert np.array_equal(ref.apply_options(agent, recipe).brain.q_table, table)
+    with pytest.raises(ValueError, match="mirror swaps two actions"):
+        ref.Brain(recipe, 3, np.random.default_rng(0))
+    with pytest.raises(ValueError, match="4 variables"):
+        ref.Environment(Recipe(num_bins=[2], ranges=[(0, 1)]), 0)

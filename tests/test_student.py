@@ -7,10 +7,10 @@ from PIL import Image
 from qpole import Recipe, reference
 from qpole.assembly import own_environment
 from qpole.cli import main
-from qpole.exercises import LESSONS
-from qpole.train import train
-from qpole.workspace import add_lessons
+from qpole.student.train import train
+from qpole.student.workspace import add_lessons
 from tests.classes import as_bytes, notebook, wrong
+from tests.kit import LESSONS
 
 
 def save(folder, lesson, **answers):

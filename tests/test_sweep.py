@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from qpole import CheckFailed, Recipe, score, sweep
 from qpole import reference as ref
-from qpole.experiments import kernel, sweeps
+from qpole.experiments import compiled, sweeps
 from qpole.experiments.score_card import score_card
 from qpole.recipe import SCHEDULES
 from qpole.recipes import BEST
@@ -63,16 +63,16 @@ def test_the_restated_physics_is_gymnasiums(state, action):
     env.reset(seed=0)
     env.state = np.array(state)
     terminated = env.step(action)[2]
-    after, fallen = kernel.advance(state, action)
+    after, fallen = compiled.advance(state, action)
     assert (after, fallen) == (pytest.approx(tuple(env.state), rel=1e-14, abs=1e-15), terminated)
 
 
 @given(recipes(), states)
 def test_the_restated_index_is_the_brains(recipe, state):
     brain = ref.Brain(recipe, 2, np.random.default_rng(0))
-    grid = kernel.Grid(sweeps._edges(recipe), recipe.num_bins)
+    grid = compiled.Grid(sweeps._edges(recipe), recipe.num_bins)
     for sign in (1.0, -1.0):
-        assert kernel.row_of(state, sign, grid) == brain.digitize_state(np.float32(state) * sign)
+        assert compiled.row_of(state, sign, grid) == brain.digitize_state(np.float32(state) * sign)
 
 
 def test_the_book_recipe_reproduces_its_known_figures():

@@ -6,19 +6,21 @@ from typing import TYPE_CHECKING, Any
 from qpole.recipe import Recipe
 
 if TYPE_CHECKING:
+    from qpole.checks.handouts import add_exercises
     from qpole.checks.verdict import CheckFailed
     from qpole.experiments.sweeps import sweep
-    from qpole.tutor import check, explain, hint, score
+    from qpole.student.tutor import check, explain, hint, score
 
-__all__ = ["CheckFailed", "Recipe", "check", "explain", "hint", "score", "sweep"]
+__all__ = ["CheckFailed", "Recipe", "add_exercises", "check", "explain", "hint", "score", "sweep"]
 
 # Loaded on first use, so that nobody waits for a part they do not need.
 _HOMES = {
     "CheckFailed": "qpole.checks.verdict",
-    "check": "qpole.tutor",
-    "explain": "qpole.tutor",
-    "hint": "qpole.tutor",
-    "score": "qpole.tutor",
+    "add_exercises": "qpole.checks.handouts",
+    "check": "qpole.student.tutor",
+    "explain": "qpole.student.tutor",
+    "hint": "qpole.student.tutor",
+    "score": "qpole.student.tutor",
     "sweep": "qpole.experiments.sweeps",
 }
 

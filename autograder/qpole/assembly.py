@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from qpole.checks.reach import Reach
-from qpole.checks.sources import program_with
+from qpole import reference
+from qpole.checks.curriculum import Lesson
+from qpole.checks.dependencies import Dependencies, relinked
 from qpole.display import show_rich
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS
+from qpole.exercises import CURRICULUM
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import Marks, mark
 from qpole.grader.protocol import IN_WORKER, Limits
 from qpole.grader.runner import Runner
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
-from qpole.grader.work import Work
 
-_LESSONS = list(LESSONS)[1:6]
-PIECES = [e.id for lesson in _LESSONS for e in LESSONS[lesson] if e.id != "discounted_return"]
+_LESSONS = list(CURRICULUM.lessons.values())[1:6]
+PIECES = [e.id for lesson in _LESSONS for e in lesson.exercises if e.id != "discounted_return"]
 
 
 def own_environment(folder: str | Path = ".") -> Any:
@@ -29,12 +30,13 @@ def own_environment(folder: str | Path = ".") -> Any:
     The reference stands in for any piece that is missing or does not pass, and this says which.
     """
     theirs = _passing_pieces(Path(folder))
-    program = program_with()
-    program.update(theirs)
     if "state_index" in theirs:
-        program["state_index"] = _whole(theirs["state_index"])
-    for names, name in [used for piece in theirs.values() for used in Reach(piece).names]:
-        if name in (*PIECES, "apply_options"):
+        theirs["state_index"] = _whole(theirs["state_index"])
+    if "Brain" in theirs:
+        relinked(reference.following_options, theirs)(theirs["Brain"])
+    program = {name: relinked(getattr(reference, name), theirs) for name in PIECES} | theirs
+    for names, name in [used for piece in theirs.values() for used in Dependencies(piece).names]:
+        if name in program:
             names[name] = program[name]
     supplied = [name for name in PIECES if name not in theirs]
     print(f"{len(theirs)} of the {len(PIECES)} pieces are your own.")
@@ -52,9 +54,9 @@ def show_program(folder: str | Path = ".") -> None:
             if work
             else {}
         )
-        for name in (exercise.id for exercise in LESSONS[lesson] if exercise.id in PIECES):
+        for name in (exercise.id for exercise in lesson.exercises if exercise.id in PIECES):
             mine = work and name in written and work.answer_text(written[name])
-            texts.append(_bare(mine) if mine else f"# {name}: not written in {lesson}.ipynb")
+            texts.append(_bare(mine) if mine else f"# {name}: not written in {lesson.name}.ipynb")
     text = "\n\n".join(texts)
     show_rich({"text/markdown": f"```python\n{text}\n```", "text/plain": text})
 
@@ -65,10 +67,17 @@ def _bare(source: str) -> str:
     return "\n".join(line for line in code.splitlines() if line.strip())
 
 
-def _saved_lessons(folder: Path) -> Iterator[tuple[str, Work | None]]:
+def _saved_lessons(folder: Path) -> Iterator[tuple[Lesson, StudentNotebook | None]]:
     for lesson in _LESSONS:
         try:
-            yield lesson, Work.read(Template.of_kit(lesson), folder / f"{lesson}.ipynb", folder)
+            yield (
+                lesson,
+                StudentNotebook.read(
+                    Template.of_kit(CURRICULUM, lesson.name),
+                    folder / f"{lesson.name}.ipynb",
+                    folder,
+                ),
+            )
         except (OSError, Refusal):
             yield lesson, None
 
@@ -78,7 +87,7 @@ def _passing_pieces(folder: Path) -> dict[str, Any]:
     if IN_WORKER in os.environ:
         return {}  # lesson 06 is among the lessons that are run, and would call this again
 
-    def marked(work: Work, runner: Runner) -> Marks:
+    def marked(work: StudentNotebook, runner: Runner) -> Marks:
         return mark(work, runner, {}, pickles=True)
 
     works = [work for _, work in _saved_lessons(folder) if work and work.is_started]

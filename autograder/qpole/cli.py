@@ -47,7 +47,8 @@ def _parser() -> argparse.ArgumentParser:
         group: "argparse._SubParsersAction[argparse.ArgumentParser]",
         run: Callable[[Arguments], int | None],
     ) -> Callable[..., object]:
-        sub = group.add_parser(run.__name__[1:], help=run.__doc__, description=run.__doc__)
+        name = run.__name__.split("_")[1]
+        sub = group.add_parser(name, help=run.__doc__, description=run.__doc__)
         sub.set_defaults(run=run)
         return sub.add_argument
 
@@ -79,6 +80,10 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR", type=Path)
     add("--lessons", nargs="+", default=(), metavar="LESSON", help="names or numbers; default: all")
     add = command(steps, _release)
+    add("lesson", **one)
+    add = command(steps, _new)
+    add("lesson", metavar="LESSON", help="a new name such as 20_bandits, or a lesson to add to")
+    add = command(steps, _build_own)
     add("lesson", **one)
     add = command(steps, _roster)
     add("file", metavar="FILE", type=Path)
@@ -132,7 +137,7 @@ def _work_folder(given: Path | None) -> Path:
 def _lab(arguments: Arguments) -> int:
     """Copy the lessons to a folder, never over your work, and open JupyterLab there.
     Other options, written as --name=value, go to JupyterLab."""
-    from qpole.workspace import add_lessons, open_lab
+    from qpole.student.workspace import add_lessons, open_lab
 
     folder = _work_folder(arguments.folder)
     added = add_lessons(folder, arguments.solutions)
@@ -142,14 +147,14 @@ def _lab(arguments: Arguments) -> int:
 
 def _progress(arguments: Arguments) -> None:
     """Check the saved notebooks, and say what passes and what is next."""
-    from qpole.progress import progress_lines
+    from qpole.student.progress import progress_lines
 
     _say(progress_lines(_work_folder(arguments.folder)))
 
 
 def _explain(arguments: Arguments) -> None:
     """Show one exercise's answer, and why it works."""
-    from qpole.tutor import explain
+    from qpole.student.tutor import explain
 
     explain(arguments.exercise)
 
@@ -157,7 +162,7 @@ def _explain(arguments: Arguments) -> None:
 def _train(arguments: Arguments) -> int:
     """Train the reference agent, plot its learning curve, and film it."""
     from qpole.recipe import Recipe
-    from qpole.train import train
+    from qpole.student.train import train
 
     recipe = Recipe.book() if arguments.book else Recipe()
     plot = arguments.plot or arguments.video.with_suffix(".png")
@@ -166,9 +171,10 @@ def _train(arguments: Arguments) -> int:
 
 def _build(arguments: Arguments) -> None:
     """For lesson authors: generate the notebooks from the scripts in solutions/."""
-    from qpole.authoring import build
+    from qpole.authoring.scripts import build
+    from qpole.checks.curriculum import built_in
 
-    _say(f"Built {lesson}" for lesson in build(arguments.lessons))
+    _say(f"Built {lesson}" for lesson in build(built_in(), arguments.lessons))
 
 
 @contextmanager
@@ -202,6 +208,22 @@ def _release(arguments: Arguments) -> int:
     if done:
         print(f"release/ is up to date for {', '.join(done)}.")
     return 0 if done == names else 1
+
+
+def _new(arguments: Arguments) -> None:
+    """Start a lesson of your own, or exercises for an existing one, from a working example."""
+    from qpole.classroom.own_lessons import start
+
+    with _here() as course:
+        _say(start(course, arguments.lesson))
+
+
+def _build_own(arguments: Arguments) -> None:
+    """Prove the checks in exercises/, put them into their notebooks, and release those."""
+    from qpole.classroom.own_lessons import build
+
+    with _here() as course:
+        _say(build(course, arguments.lesson))
 
 
 def _roster(arguments: Arguments) -> None:

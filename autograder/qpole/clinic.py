@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from qpole.checks.sources import program_with
-from qpole.exercises import find_mistake
+from qpole import reference
+from qpole.checks.dependencies import relinked
+from qpole.exercises import CURRICULUM
 from qpole.recipe import Recipe
 
 EPISODES = 250
@@ -34,12 +35,10 @@ class Patient:
 
 def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Any) -> Patient:
     """Train for 250 episodes, with `pieces` in place of the reference's of the same names."""
-    program = program_with()
-    for name in pieces.keys() - program.keys():
+    for name in pieces.keys() - vars(reference).keys():
         raise TypeError(f"the agent has no piece called {name}")
-    program.update(pieces)
     recipe = replace(recipe or Recipe(), max_episodes=EPISODES, streak_goal=EPISODES + 1)
-    environment = program["Environment"](recipe, seed)
+    environment = pieces.get("Environment", relinked(reference.Environment, pieces))(recipe, seed)
     brain, choose, strays = environment.agent.brain, environment.agent.get_action, []
 
     def watched_choice(observation: np.ndarray, episode: int) -> int:
@@ -58,6 +57,5 @@ def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Any) -> Pa
 
 def admit(letter: str, seed: int = 0) -> Patient:
     """Train the patient called A, B, C or D."""
-    exercise, mistake = find_mistake(_AILMENTS[letter])
-    piece = exercise.specimen(mistake.specimens[-1], exercise)
-    return train_with(None, seed, **{exercise.id: piece})
+    exercise, mistake = CURRICULUM.find_mistake(_AILMENTS[letter])
+    return train_with(None, seed, **{exercise.id: mistake.examples[-1]})

@@ -34,7 +34,7 @@ class Recipe:
     success_steps: int = 195  # an episode at least this long is a success
     streak_goal: int = 10  # training stops after this many successes in a row
 
-    # Options for experiments. `qpole.reference.options` applies them; students' code never does.
+    # Options for experiments, which `qpole.reference.options` applies around a brain.
     initial_values: tuple[float, float] = (0.0, 1.0)  # the table starts uniform between these
     epsilon_schedule: str = "harmonic"  # one of SCHEDULES
     epsilon_halflife: float = 20.0  # episodes until an exponential or linear schedule has halved
@@ -47,6 +47,13 @@ class Recipe:
     def book(cls, **changes: Any) -> "Recipe":
         """The recipe exactly as Ogawa's book trains it, with any `changes`."""
         return replace(cls(success_steps=196, value_after_fall=True), **changes)
+
+    def require_variables(self, count: int) -> None:
+        """Refuse a recipe that describes some other task's variables."""
+        _require(
+            len(self.num_bins) == count,
+            f"the task has {count} variables, but num_bins describes {len(self.num_bins)}",
+        )
 
     def __post_init__(self) -> None:
         # Plain tuples and numbers keep a recipe hashable, whatever it was made from.

@@ -1,7 +1,7 @@
 """Correct answers in many styles, by exercise id. Every one must pass its check.
 
 The answers are synthetic: a model wrote them from the lesson texts.
-Each text runs in `qpole.checks.sources.program_with`, so it can call the earlier pieces.
+Each text runs in `tests.kit.program_with`, so it can call the earlier pieces.
 """
 
 RIGHT: dict[str, list[str]] = {}

@@ -22,15 +22,14 @@ import numpy as np
 import psutil
 
 from qpole import CheckFailed, Recipe, check, score, sweep
-from qpole.checks import judge, probe
-from qpole.checks.sources import program_with
+from qpole.checks import Exercise
 from qpole.classroom import synthetic
-from qpole.exercises import EXERCISES, LESSONS
 from qpole.pictures import canvas, sliders
 from qpole.recipes import BEST
 from qpole.reference import Environment
-from qpole.workspace import add_lessons
+from qpole.student.workspace import add_lessons
 from tests.classes import ClassRoom, as_bytes, notebook, with_cell, zipped
+from tests.kit import EXERCISES, LESSONS, program_with
 from tests.plain_port import book_lengths
 
 # Without cached bytecode, stock nbgrader would be slowed unfairly.
@@ -69,7 +68,7 @@ def python(code, **options):
 
 def checks(_):
     def first_check(name, piece):
-        for cached in (probe.cases_for, judge._right_answers, judge._specimen, judge._specimen_on):
+        for cached in (Exercise.cases_for, Exercise.expected, Exercise.mistaken):
             cached.cache_clear()
         with contextlib.suppress(CheckFailed):
             check(name, piece)
@@ -80,8 +79,14 @@ def checks(_):
     print("check, with empty caches: right answer / slowest catalogued mistake, ms")
     for name, exercise in EXERCISES.items():
         right = milliseconds(name, program_with(exercise.source)[name])
-        edits = [edit for mistake in exercise.mistakes for edit in mistake.specimens]
-        worst = max((milliseconds(name, exercise.specimen(e, exercise)) for e in edits), default=0)
+        edits = [edit for mistake in exercise.mistakes for edit in mistake.examples]
+        worst = max(
+            (
+                milliseconds(name, program_with(exercise.example_source(e))[exercise.id])
+                for e in edits
+            ),
+            default=0,
+        )
         print(f"  {name:24}{right:5.0f}{worst:5.0f}")
     for code in ("pass", "import qpole", "from qpole import check, pictures"):
         best = min(python(f"import numpy, gymnasium; {code}")[0] for _ in range(9))

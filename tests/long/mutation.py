@@ -9,10 +9,9 @@ import ast
 import copy
 import sys
 
+from qpole.checks.exercise import PUBLIC_SEED
 from qpole.checks.judge import judge
-from qpole.checks.probe import PUBLIC_SEED, probe
-from qpole.checks.sources import program_with
-from qpole.exercises import EXERCISES
+from tests.kit import EXERCISES, probe, program_with
 
 EQUIVALENT = {
     "decide_action: if rng.random() <= epsilon:": "a draw never equals epsilon",

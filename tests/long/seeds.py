@@ -9,11 +9,10 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 
 from qpole.checks.guard import quiet
-from qpole.checks.probe import cases_for, observe
+from qpole.checks.observing import observe
 from qpole.checks.secret import grading_seed
-from qpole.checks.sources import program_with
-from qpole.exercises import EXERCISES
 from tests.answers.right import RIGHT
+from tests.kit import EXERCISES, program_with
 
 DISTINCT = [e for e in EXERCISES.values() if e.origin or e.id == e.own_name]
 
@@ -28,7 +27,7 @@ def passes(piece, paper):
 
 
 def paper_for(exercise, seed):
-    return [(case, case.expect(exercise.answer)) for case in cases_for(exercise, seed)]
+    return [(case, case.expect(exercise.answer)) for case in exercise.cases_for(seed)]
 
 
 @cache
@@ -36,7 +35,9 @@ def pieces(exercise):
     sources = [exercise.source, *RIGHT[exercise.id]]
     right = [(f"right {n}", program_with(text)[exercise.id]) for n, text in enumerate(sources)]
     wrong = [
-        (m.name, exercise.specimen(e, exercise)) for m in exercise.mistakes for e in m.specimens
+        (m.name, program_with(exercise.example_source(e))[exercise.id])
+        for m in exercise.mistakes
+        for e in m.examples
     ]
     return right, wrong
 

@@ -1,1 +1,6 @@
-"""The check engine: a probe runs a piece and returns plain data, and a judge reads that data."""
+"""The check engine. It is given exercises, and knows nothing of what they teach."""
+
+from qpole.checks.cases import Call, Case, Mismatch, TableUpdate, draw
+from qpole.checks.exercise import Exercise
+
+__all__ = ["Call", "Case", "Exercise", "Mismatch", "TableUpdate", "draw"]

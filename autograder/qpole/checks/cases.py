@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from qpole.checks.drawings import table_pair
-from qpole.checks.plain import ABSOLUTE_TOLERANCE, close, is_number, plain, shown, shown_call
+from qpole.checks.values import ABSOLUTE_TOLERANCE, close, is_number, plain, shown, shown_call
 
-Seen = dict[str, Any]
+Behaviour = dict[str, Any]
 
 
 @dataclass
@@ -23,34 +23,34 @@ class Mismatch:
 
 class Case:
     part = ""  # the method under test, in a class
-    twist = ""  # how the case departs from CartPole's usual, if it does
+    category = ""  # how the case departs from the lesson's usual ones, if it does
     costly = False  # slow, so tried among the public cases only, and not on known mistakes
     traced = False  # whether what was seen before an exception can be judged
 
     def describe(self, name: str) -> str:
         raise NotImplementedError
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         """Run `piece`, and write plain data into `seen`. This half runs beside untrusted code."""
         raise NotImplementedError
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         """How `seen` differs from `right`, which is what the reference did."""
         raise NotImplementedError
 
-    def expect(self, answer: Any) -> Seen:
-        right: Seen = {}
+    def expect(self, answer: Any) -> Behaviour:
+        right: Behaviour = {}
         self.observe(answer, right)
         return right
 
-    def same_fault(self, seen: Seen, specimen: Seen, right: Seen) -> bool:
-        return self.compare(seen, specimen) is None
+    def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
+        return self.compare(seen, example) is None
 
-    def picture(self, seen: Seen, right: Seen) -> str:
+    def picture(self, seen: Behaviour, right: Behaviour) -> str:
         return ""
 
-    def with_twist(self, twist: str) -> "Case":
-        self.twist = twist
+    def in_category(self, category: str) -> "Case":
+        self.category = category
         return self
 
 
@@ -66,7 +66,7 @@ class Call(Case):
     def describe(self, name: str) -> str:
         return shown_call(name, self.arguments)
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         given = {name: _copied(value) for name, value in self.arguments.items()}
         seen["value"] = plain(piece(*given.values()))
         seen["changed"] = {
@@ -75,44 +75,54 @@ class Call(Case):
             if not _untouched(value, self.arguments[name])
         }
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         actual, expected = seen["value"], right["value"]
         if not close(actual, expected, self.slack):
             return Mismatch(shown(expected), shown(actual), _slip_of(actual, expected))
-        for name in seen["changed"].keys() - right["changed"].keys():
-            before, after = plain(self.arguments[name]), seen["changed"][name]
-            return Mismatch(
-                f"{name} still {shown(before)}", f"{name} now {shown(after)}", "changed-argument"
-            )
+        for name in sorted(seen["changed"].keys() | right["changed"].keys()):
+            before = plain(self.arguments[name])
+            after, due = (one["changed"].get(name, before) for one in (seen, right))
+            if name not in right["changed"]:
+                still = f"{name} still {shown(before)}"
+                return Mismatch(still, f"{name} now {shown(after)}", "changed-argument")
+            if not close(after, due, self.slack):
+                return Mismatch(f"{name} now {shown(due)}", f"{name} now {shown(after)}")
         return None
 
 
 def _copied(value: Any) -> Any:
     if isinstance(value, list):
         return [_copied(item) for item in value]
-    return value.copy() if isinstance(value, np.ndarray) else value
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    return copy.deepcopy(value) if isinstance(value, dict | set | tuple) else value
 
 
 def _untouched(value: Any, original: Any) -> bool:
     if isinstance(original, list):
         return len(value) == len(original) and all(map(_untouched, value, original))
     if isinstance(original, np.ndarray):
-        return np.array_equal(value, original)
-    return value is original or plain(value) == original
+        return np.array_equal(value, original, equal_nan=original.dtype.kind == "f")
+    if isinstance(original, set):
+        return bool(value == original)
+    return value is original or plain(value) == plain(original)
 
 
 def _slip_of(actual: Any, expected: Any) -> str | None:
     if actual is None:
         return "no-return"
-    if isinstance(expected, list):
-        flat = isinstance(actual, list) and all(map(is_number, actual))
-        return None if flat else "wrong-shape"
-    return None if is_number(actual) else "wrong-shape"
+    return None if _kind_of(actual) == _kind_of(expected) else "wrong-shape"
+
+
+def _kind_of(value: Any) -> object:
+    if isinstance(value, list):
+        return "numbers" if all(map(is_number, value)) else "sequence"
+    return "number" if is_number(value) else type(value)
 
 
 def with_variations(cases: Sequence[Call], *names: str) -> list[Call]:
     """`cases`, then copies that differ in one argument each: they show an argument ignored."""
-    usual = [case for case in cases if not case.twist]
+    usual = [case for case in cases if not case.category]
     variations = []
     for name in names:
         for base, donor in list(zip(usual[1:], usual))[:8]:
@@ -130,12 +140,12 @@ class TableUpdate(Call):
     def table(self) -> np.ndarray:
         return self.arguments["q_table"]
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         given = self.arguments | {"q_table": self.table.copy()}
         piece(*given.values())
         seen["cells"] = changed_cells(self.table, given["q_table"])
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         theirs, ours = ({(row, column): v for row, column, v in s["cells"]} for s in (seen, right))
         for cell in theirs.keys() | ours.keys():
             before = float(self.table[cell])
@@ -143,16 +153,16 @@ class TableUpdate(Call):
                 return Mismatch(self._in_words(right), self._in_words(seen))
         return None
 
-    def picture(self, seen: Seen, right: Seen) -> str:
+    def picture(self, seen: Behaviour, right: Behaviour) -> str:
         return table_pair(self.table, self._after(seen), self._after(right))
 
-    def _after(self, seen: Seen) -> np.ndarray:
+    def _after(self, seen: Behaviour) -> np.ndarray:
         table = self.table.copy()
         for row, column, value in seen["cells"]:
             table[row, column] = value
         return table
 
-    def _in_words(self, seen: Seen) -> str:
+    def _in_words(self, seen: Behaviour) -> str:
         changes = [
             f"q_table[{row}, {column}] from {shown(float(self.table[row, column]))} "
             f"to {shown(value)}"

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Case, Mismatch, Seen
+from qpole.checks.cases import Behaviour, Case, Mismatch
 from qpole.checks.exercise import Evidence
-from qpole.checks.plain import is_number, plain, shown, shown_call
+from qpole.checks.values import is_number, plain, shown, shown_call
 
 # By Chernoff's bound a right piece is this surprising with probability below 2 * exp(-20), or
 # 4e-9. A check makes fewer than 200 such tests, so its false alarms stay under one in a million.
@@ -61,7 +61,7 @@ class Choices(Case):
         values = self.values.copy()
         return (lambda: piece(values, self.epsilon, rng)), values
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         choose, values = self.chooser(piece, np.random.default_rng(self.seed))
         actions = self._sample(choose)
         legal, counts = range(len(self.values)), Counter(actions)
@@ -75,7 +75,7 @@ class Choices(Case):
             again, _ = self.chooser(piece, np.random.default_rng(seed))
             return all(_as_action(again()) == action for action in actions[: self.REPEATED])
 
-        seen["from_rng"] = repeated(self.seed) if self.epsilon or self.twist else True
+        seen["from_rng"] = repeated(self.seed) if self.epsilon or self.category else True
         if self.epsilon == 1 and max(seen["counts"]) < 0.6 * len(actions):
             seen["from_rng"] &= not repeated(self.seed + 1)
 
@@ -88,10 +88,10 @@ class Choices(Case):
             actions += [_as_action(choose()) for _ in range(self.draws - len(actions))]
         return actions
 
-    def expect(self, answer: Any) -> Seen:
+    def expect(self, answer: Any) -> Behaviour:
         return {}
 
-    def surprise(self, seen: Seen, odds: np.ndarray) -> float:
+    def surprise(self, seen: Behaviour, odds: np.ndarray) -> float:
         """Tied best actions count as one, since any tie-break will do."""
         counts = np.array(seen["counts"])
         total = int(counts.sum())
@@ -101,7 +101,7 @@ class Choices(Case):
         groups = [(counts[best].sum(), odds[best].sum()), *zip(counts[~best], odds[~best])]
         return max(surprise(int(count), total, chance) for count, chance in groups)
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         for action in seen["illegal"]:
             slip = "no-return" if action is None else None if is_number(action) else "wrong-shape"
             return Mismatch(f"an action from 0 to {len(self.values) - 1}", shown(action), slip)
@@ -123,7 +123,7 @@ class Choices(Case):
 def chooses_like(
     odds: Callable[[Any], np.ndarray], among: Callable[[Any], bool] = lambda case: True
 ) -> Callable[[Evidence], bool]:
-    """The sign of a piece whose choices fit `odds(case)` in every case that `among` accepts."""
+    """Recognises a piece whose choices fit `odds(case)` in every case that `among` accepts."""
     return lambda evidence: all(
         isinstance(case, Choices)
         and "counts" in seen
@@ -134,7 +134,7 @@ def chooses_like(
 
 
 def explores_early(evidence: Evidence) -> bool:
-    """The sign of a piece that explores less and less when asked the same question again."""
+    """Recognises a piece that explores less and less when asked the same question again."""
     early = total = 0
     for case, seen in evidence:
         if isinstance(case, Choices) and "counts" in seen:
@@ -159,7 +159,7 @@ class RandomTable(Case):
     def make(self, piece: Any, rng: np.random.Generator) -> Any:
         return piece(*self.shape, rng)
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         rng = np.random.default_rng(self.seed)
         made = self.make(piece, rng)
         if not isinstance(made, list | tuple) and not hasattr(made, "__array__"):
@@ -177,10 +177,10 @@ class RandomTable(Case):
             again = np.array_equal(self.make(piece, np.random.default_rng(self.seed)), table)
             seen["from_rng"] = again and not np.array_equal(self.make(piece, rng), table)
 
-    def expect(self, answer: Any) -> Seen:
+    def expect(self, answer: Any) -> Behaviour:
         return {}
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         wanted = f"a table of shape {tuple(self.shape)}"
         if "value" in seen:
             slip = "no-return" if seen["value"] is None else "wrong-shape"

@@ -1,72 +1,128 @@
 """What an exercise is made of."""
 
+import copy
+import inspect
+import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from qpole import reference
-from qpole.checks.cases import Case, Seen
-from qpole.checks.sources import Edit, edited, program_with, source_of
+from qpole.checks.cases import Behaviour, Call, Case
+from qpole.checks.dependencies import relinked
+from qpole.checks.observing import observe
+from qpole.checks.sources import assignment_of, source_of, with_methods_of
 
-Evidence = list[tuple[Any, Seen]]  # each case, with what the piece did on it
+PUBLIC_SEED = 0
+Piece = Any  # a function, a class or a value, written by anyone
+Evidence = list[tuple[Any, Behaviour]]  # each case, with what the piece did on it
 
 
+@dataclass(eq=False)
 class Mistake:
-    """A known way to be wrong.
+    """A known way to be wrong. A piece that behaves just like an example gets the diagnosis.
 
-    Each of `specimens` turns the reference into an answer that makes the mistake, and a piece
-    that behaves just like one of them gets the diagnosis. Where that cannot work, give `sign`, a
-    test of the evidence, or `twist`, for a piece that fails only the cases with that twist.
+    Where behaviour is random, `recognised_by` tests the evidence instead. `fails_only` names a
+    category of cases, for a piece that fails those and no others.
     """
 
-    def __init__(
-        self,
-        name: str,
-        says: str,
-        *specimens: Edit,
-        sign: Callable[[Evidence], bool] | None = None,
-        twist: str = "",
-    ) -> None:
-        self.name, self.says, self.specimens = name, says, specimens
-        self.sign, self.twist = sign, twist
+    name: str
+    says: str
+    examples: list[Piece]
+    recognised_by: Callable[[Evidence], bool] | None = None
+    fails_only: str = ""
+
+    def also(self, example: Piece) -> "Mistake":
+        """Decorate another way to make the same mistake."""
+        self.examples.append(example)
+        return self
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Exercise:
-    id: str  # also the name under which `qpole.reference` exports the answer
+    answer: Piece
     cases: Callable[[np.random.Generator], Sequence[Case]]  # smallest first
-    hints: tuple[str, str, str]  # a question, the idea, the outline
-    mistakes: Sequence[Mistake] = ()
+    hints: Sequence[str]  # a question, the idea, the outline
+    id: str = ""  # the name that students give their piece; by default, the answer's
+    mistakes: list[Mistake] = field(default_factory=list)
     builds_on: Sequence["Exercise"] = ()  # pieces that a student may write out again inside it
     supplied: tuple[str, ...] = ()  # methods that students are given
     gives_index: bool = False  # whether its result has to be a whole number to be of use
     origin: str = ""  # where an answer that is no function or class is defined
-    score: Callable[[Seen, int], tuple[float, str]] | None = None  # credit and its score card
+    score: Callable[[Behaviour, int], tuple[float, str]] | None = None  # credit and its score card
+    # For an instructor's own exercise, which has no lesson script.
+    statement: str = ""  # Markdown, shown above the answer cell
+    points: float = 1
 
-    @property
-    def answer(self) -> Any:
-        return getattr(reference, self.id)
+    def __post_init__(self) -> None:
+        self.id = self.id or self.answer.__name__
+
+    def mistake(
+        self,
+        example: Piece = None,
+        *,
+        says: str = "",
+        recognised_by: Callable[[Evidence], bool] | None = None,
+        fails_only: str = "",
+    ) -> Any:
+        """Decorate a wrong answer. Its name names the mistake, and its docstring is the diagnosis.
+
+        For a class, decorate a subclass of the answer that has only the wrong methods.
+        """
+        if example is None:
+            return partial(
+                self.mistake, says=says, recognised_by=recognised_by, fails_only=fails_only
+            )
+        name = re.sub(r"_|(?<=[a-z])(?=[A-Z])", "-", example.__name__).lower()
+        says = " ".join((says or example.__doc__ or "").split())
+        self.mistakes.append(Mistake(name, says, [example], recognised_by, fails_only))
+        return self.mistakes[-1]
 
     @cached_property
     def own_name(self) -> str:
-        """The answer's name where it is defined, which an alias does not share."""
-        return self.origin.rpartition(".")[2] or self.answer.__name__
+        """The answer's name where it is defined, which an exercise that asks it again lacks."""
+        return self.answer.__name__ if callable(self.answer) else self.id
+
+    def mistake_id(self, mistake: Mistake) -> str:
+        return f"{self.own_name}.{mistake.name}"
 
     @cached_property
     def source(self) -> str:
-        module = self.origin.rpartition(".")[0] or self.answer.__module__
-        return source_of(sys.modules[module], self.own_name, self.id)
+        if callable(self.answer):
+            return source_of(self.answer, self.id)
+        module, _, name = self.origin.rpartition(".")
+        return assignment_of(sys.modules[module], name, self.id)
 
-    def mistake_id(self, mistake: Mistake) -> str:
-        return f"{self.id if self.origin else self.own_name}.{mistake.name}"
+    def example_source(self, example: Piece) -> str:
+        """A mistake's example, as a student would have it in the answer cell."""
+        if inspect.isclass(example):
+            return with_methods_of(example, self.source)
+        if callable(example):
+            return source_of(example, self.id, docstring=False)
+        return f"{self.id} = {example!r}"
 
-    def specimen_source(self, edit: Edit) -> str:
-        return edited(self.source, edit)
+    @lru_cache(128)  # noqa: B019
+    def cases_for(self, seed: int) -> list[Case]:
+        cases = list(self.cases(np.random.default_rng(seed)))
+        if seed != PUBLIC_SEED:  # a piece has passed the public cases before it meets any others
+            cases = [case for case in cases if not case.costly]
+        if isinstance(cases[0], Call):
+            cases.append(copy.copy(cases[0]))  # to catch a piece that remembers earlier calls
+        return cases
 
-    def specimen(self, edit: Edit, within: "Exercise") -> Any:
-        """This exercise's answer, with `edit` made to it or to a piece that it builds on."""
-        return program_with(within.specimen_source(edit))[self.id]
+    @lru_cache(4096)  # noqa: B019
+    def expected(self, case: Case) -> Behaviour:
+        return case.expect(self.answer)
+
+    @lru_cache(20_000)  # noqa: B019
+    def mistaken(self, case: Case, within: "Exercise", mistake: Mistake, number: int) -> Behaviour:
+        """What an example does on `case`. If `within` is a helper, the answer is made to use it."""
+        return observe(case, self._mistaken_piece(within, mistake, number))
+
+    @lru_cache(2048)  # noqa: B019
+    def _mistaken_piece(self, within: "Exercise", mistake: Mistake, number: int) -> Piece:
+        example = mistake.examples[number]
+        return example if within is self else relinked(self.answer, {within.id: example})

@@ -1,12 +1,10 @@
 """The judge: decide from a probe's data, which may come from a process that cannot be trusted."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
-from qpole.checks.cases import Call, Case, Mismatch, Seen
+from qpole.checks.cases import Behaviour, Call, Case, Mismatch
 from qpole.checks.exercise import Exercise, Mistake
-from qpole.checks.probe import cases_for, observe
 from qpole.checks.slips import SLIPS, error_rows, slip_of_error
 from qpole.checks.verdict import Verdict
 
@@ -20,31 +18,18 @@ _FLOAT_ADVICE = (
 def judge(exercise: Exercise, data: Any, seed: int) -> Verdict:
     """A piece passes only if `data` shows the right behaviour on every case."""
     try:
-        return _Hearing(exercise, data, seed).verdict()
+        return _Comparison(exercise, data, seed).verdict()
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):
         return Verdict(exercise.id, diagnosis="The check could not make sense of what came back.")
 
 
-@lru_cache(128)
-def _right_answers(exercise: Exercise, seed: int) -> list[Seen]:
-    return [case.expect(exercise.answer) for case in cases_for(exercise, seed)]
+class _Comparison:
+    """A piece's behaviour on every case, beside the reference's."""
 
-
-@lru_cache(2048)
-def _specimen(exercise: Exercise, within: Exercise, mistake: Mistake, number: int) -> Any:
-    return exercise.specimen(mistake.specimens[number], within)
-
-
-@lru_cache(20_000)
-def _specimen_on(case: Case, specimen: Any) -> Seen:
-    return observe(case, specimen)
-
-
-class _Hearing:
-    def __init__(self, exercise: Exercise, data: list[Seen], seed: int) -> None:
-        self.exercise, cases = exercise, cases_for(exercise, seed)
+    def __init__(self, exercise: Exercise, data: list[Behaviour], seed: int) -> None:
+        self.exercise, cases = exercise, exercise.cases_for(seed)
         self.seen = dict(zip(cases, data))
-        self.right = dict(zip(cases, _right_answers(exercise, seed)))
+        self.right = {case: exercise.expected(case) for case in cases}
         self.complete = len(self.seen) == len(cases)
         self.mismatches = {case: self._compared(case) for case in self.seen}
         self.failing = [case for case in self.seen if self.mismatches[case] or self._error(case)]
@@ -101,13 +86,13 @@ class _Hearing:
             return None
         cases = [case for case in self.seen if case.part == first.part]
         selections = [cases]
-        if not first.twist and any(case.twist for case in cases):
-            # It may also be written for CartPole alone, and so fail every twist in its own way.
-            selections.append([case for case in cases if not case.twist])
+        if not first.category and any(case.category for case in cases):
+            # It may also be written for the usual cases alone, and fail the others in any way.
+            selections.append([case for case in cases if not case.category])
         families = ([self.exercise], self.exercise.builds_on)  # its own mistakes come first
         attempts = [self._look_alikes(some, family) for some in selections for family in families]
         if vaguely:
-            attempts.append(self._twists_missed(cases))
+            attempts.append(self._categories_missed(cases))
         for found in map(list, attempts):
             if found:
                 within, mistake = found[0]
@@ -121,22 +106,25 @@ class _Hearing:
         cases = sorted(cases, key=lambda case: case not in wrong)  # these rule out the most
         for within in family:
             for mistake in within.mistakes:
-                if mistake.sign:
-                    matches = mistake.sign([(case, self.seen[case]) for case in cases])
+                if mistake.recognised_by:
+                    matches = mistake.recognised_by([(case, self.seen[case]) for case in cases])
                 else:
-                    matches = not mistake.twist and any(
-                        self._behaves_like(_specimen(self.exercise, within, mistake, i), cases)
-                        for i in range(len(mistake.specimens))
+                    matches = not mistake.fails_only and any(
+                        self._behaves_like((within, mistake, i), cases)
+                        for i in range(len(mistake.examples))
                     )
                 if matches:
                     yield within, mistake
 
-    def _behaves_like(self, specimen: Any, cases: list[Case]) -> bool:
-        if not self.right[cases[0]] and not self._error(cases[0]):  # by frequency: needs a sign
+    def _behaves_like(self, example: tuple[Exercise, Mistake, int], cases: list[Case]) -> bool:
+        if not self.right[cases[0]] and not self._error(
+            cases[0]
+        ):  # by frequency: see `recognised_by`
             return False
         same_wrong_result, same_errors = False, True
         for case in [cases[0], *(case for case in cases[1:] if not case.costly)]:
-            theirs, known, right = self.seen[case], _specimen_on(case, specimen), self.right[case]
+            theirs, right = self.seen[case], self.right[case]
+            known = self.exercise.mistaken(case, *example)
             mismatch = self.mismatches[case]
             if self._error(case) and not mismatch:
                 if "error" not in known:
@@ -153,14 +141,14 @@ class _Hearing:
             same_wrong_result |= mismatch is not None
         return same_wrong_result or same_errors
 
-    def _twists_missed(self, cases: list[Case]) -> Iterator[tuple[Exercise, Mistake]]:
+    def _categories_missed(self, cases: list[Case]) -> Iterator[tuple[Exercise, Mistake]]:
         failing = [case for case in cases if case in self.failing]
-        twist = failing[0].twist
-        twisted = [case for case in cases if case.twist == twist]
-        if twist and all(case.twist for case in failing):
-            share = sum(case in failing for case in twisted) / len(twisted)
+        category = failing[0].category
+        unusual = [case for case in cases if case.category == category]
+        if category and all(case.category for case in failing):
+            share = sum(case in failing for case in unusual) / len(unusual)
             for mistake in self.exercise.mistakes:
-                if mistake.twist == twist and share >= 0.25:
+                if mistake.fails_only == category and share >= 0.25:
                     yield self.exercise, mistake
 
     def _pattern(self, verdict: Verdict) -> str | None:

@@ -18,8 +18,9 @@ SECONDS = 10.0
 PATIENCE = 3  # code may wait this many times as long as it may compute
 TICK = 0.05
 LONGEST_TICK = 0.25  # a longer one means that we were not running either
+HANDOUT = "<handout"  # how the file name of an instructor's code begins in a notebook
 _OURS = os.path.dirname(qpole.__file__) + os.sep
-_INSTALLED = (_OURS, sysconfig.get_path("stdlib"), "<frozen", "numpy/", "numpy\\")
+_INSTALLED = (_OURS, sysconfig.get_path("stdlib"), "<frozen", HANDOUT, "numpy/", "numpy\\")
 
 
 def is_students(filename: str) -> bool:
@@ -33,7 +34,7 @@ class Stopped(BaseException):
     def __init__(self, arm: bool = True) -> None:
         # A bare `except:` would swallow it, so it is raised again at the handler's first line.
         frame: FrameType | None = sys._getframe()
-        while arm and frame is not None and frame.f_code.co_name != "_observed":
+        while arm and frame is not None and frame.f_code is not run_stoppable.__code__:
             if is_students(frame.f_code.co_filename):
                 frame.f_trace = self._raise_again
                 sys.settrace(lambda *_: None)
@@ -47,6 +48,18 @@ class Stopped(BaseException):
 
 class OutOfTime(Stopped):
     """The piece ran past its time limit."""
+
+
+def run_stoppable(function: Callable[[], None], running: threading.Event) -> None:
+    """Call `function` with `running` set. A stop unwinds the student's frames as far as here."""
+    tracer = sys.gettrace()
+    try:
+        running.set()
+        function()
+    finally:
+        running.clear()
+        if sys.gettrace() is not tracer:
+            sys.settrace(tracer)
 
 
 class Allowance:

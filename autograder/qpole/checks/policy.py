@@ -6,16 +6,17 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Protocol
 
-from qpole.checks.cases import Seen
-from qpole.checks.exercise import Exercise
+from qpole.checks.cases import Behaviour, Case
+from qpole.checks.curriculum import Curriculum
+from qpole.checks.dependencies import Dependencies
+from qpole.checks.exercise import PUBLIC_SEED, Exercise, Piece
 from qpole.checks.judge import judge
 from qpole.checks.limits import SECONDS
-from qpole.checks.probe import PUBLIC_SEED, probe
-from qpole.checks.reach import Reach
+from qpole.checks.probe import probe
+from qpole.checks.secret import stock_grading_seed
 from qpole.checks.verdict import Verdict
-from qpole.exercises import earlier_than
 
 
 class Answer(Protocol):
@@ -24,7 +25,7 @@ class Answer(Protocol):
     @property
     def exercise(self) -> Exercise: ...
 
-    def probe(self, seed: int, replaced: Sequence[str]) -> list[Seen]:
+    def probe(self, seed: int, replaced: Sequence[str]) -> list[Behaviour]:
         """What it does on the cases of `seed`, with the reference for the helpers in `replaced`."""
 
     def helpers(self) -> Mapping[str, "Answer"]:
@@ -33,20 +34,31 @@ class Answer(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class LocalAnswer:
+    curriculum: Curriculum
     exercise: Exercise
-    piece: Any
+    piece: Piece
     seconds: float = SECONDS
 
-    def probe(self, seed: int, replaced: Sequence[str]) -> list[Seen]:
-        return probe(self.exercise, self.piece, seed, replaced, self.seconds)
+    def probe(self, seed: int, replaced: Sequence[str]) -> list[Behaviour]:
+        return self.probe_on(self.exercise.cases_for(seed), replaced)
+
+    def probe_on(self, cases: Sequence[Case], replaced: Sequence[str]) -> list[Behaviour]:
+        stand_ins = {name: self.curriculum.exercises[name].answer for name in replaced}
+        return probe(self.exercise, self.piece, cases, stand_ins, self.seconds)
 
     def helpers(self) -> dict[str, "LocalAnswer"]:
-        used = {name: names.get(name) for names, name in Reach(self.piece).names}
+        used = {name: names.get(name) for names, name in Dependencies(self.piece).names}
         return {
-            earlier.id: LocalAnswer(earlier, used[earlier.id], self.seconds)
-            for earlier in earlier_than(self.exercise)
+            earlier.id: replace(self, exercise=earlier, piece=used[earlier.id])
+            for earlier in self.curriculum.stand_ins(self.exercise)
             if used.get(earlier.id, earlier.answer) is not earlier.answer
         }
+
+
+def examine(answer: LocalAnswer, scoring: bool = False) -> Verdict:
+    """Both rounds, on a piece in this process. The grader's worker asks the grader instead."""
+    grading_seed = stock_grading_seed(answer.exercise.id)
+    return second_round(answer, first_round(answer, scoring), grading_seed)
 
 
 def first_round(answer: Answer, scoring: bool = False) -> Verdict:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from qpole.checks.cases import Case, Mismatch, Seen
+from qpole.checks.cases import Behaviour, Case, Mismatch
 from qpole.checks.limits import Stopped
-from qpole.checks.plain import close, plain, shown
+from qpole.checks.values import close, plain, shown
 
 RESET, STEP, CHOOSE, RETURN = "env.reset", "env.step", "agent.get_action", "return"
 Event = list[Any]  # the call's name, then a dict of its arguments
@@ -78,7 +78,7 @@ class ScriptedEnv(gym.Env):
             raise Stopped
         self.steps += 1
         script, over = self._script(), self._over()
-        # Not CartPole's 1 a step, so that adding up rewards does not pass for counting steps.
+        # Not the usual 1 a step, so that adding up rewards does not pass for counting steps.
         return self._observation(), 0.25, over and script.terminated, over and script.truncated, {}
 
     def render(self) -> None:
@@ -111,7 +111,7 @@ class Loop(Case):
         """Run the loop on `env`, and return its result as plain data."""
         raise NotImplementedError
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         seen["events"] = []
         env = ScriptedEnv(self.episodes, seen["events"], self.salt)
         env.finish(**self.play(piece, env))
@@ -120,7 +120,7 @@ class Loop(Case):
         """The seed that two resets in a row amount to."""
         return later
 
-    def calls(self, seen: Seen) -> list[Event]:
+    def calls(self, seen: Behaviour) -> list[Event]:
         calls: list[Event] = []
         for event in seen["events"]:
             if event[0] == RESET and calls and calls[-1][0] == RESET:
@@ -131,7 +131,7 @@ class Loop(Case):
             calls.append(event)
         return calls
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         if seen["events"] == right["events"]:
             return None
         theirs, ours = self.calls(seen), self.calls(right)
@@ -143,11 +143,11 @@ class Loop(Case):
             return Mismatch(_in_words(ours[at]), got, "no-return", "the end")
         return Mismatch(_in_words(ours[at]), got, where=_place(ours, at))
 
-    def same_fault(self, seen: Seen, specimen: Seen, right: Seen) -> bool:
+    def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
         """Loops that share a mistake agree up to it and just after; later they may go any way."""
-        if seen["events"] == specimen["events"]:
+        if seen["events"] == example["events"]:
             return True
-        theirs, known = self.calls(seen), self.calls(specimen)
+        theirs, known = self.calls(seen), self.calls(example)
         ours = self.calls(right)
         at = _first_difference(theirs, ours)
         # A loop that should have returned is told apart by how much longer it goes on.

@@ -1,7 +1,8 @@
 """Slips of Python, which look the same in every exercise."""
 
 import re
-from typing import Any
+
+from qpole.checks.observing import Raised
 
 SLIPS = {
     "no-return": "This gives back None. A function hands over its result only with `return`, on "
@@ -45,7 +46,7 @@ _BY_TYPE = {
 _BAD_CALL = re.compile(r"takes .*(positional argument|no arguments)|missing \d+ required")
 
 
-def slip_of_error(error: dict[str, Any]) -> str | None:
+def slip_of_error(error: Raised) -> str | None:
     if error["type"] == "Died":  # the grader's word for a worker that gave no reply
         return error["message"] if error["message"] in SLIPS else "crashed"
     if error["self"]:
@@ -58,7 +59,7 @@ def slip_of_error(error: dict[str, Any]) -> str | None:
     return _BY_TYPE.get(error["type"])
 
 
-def error_rows(error: dict[str, Any]) -> list[tuple[str, str]]:
+def error_rows(error: Raised) -> list[tuple[str, str]]:
     rows = []
     if error["type"] not in _BY_TYPE and error["type"] not in ("Stopped", "Died"):
         rows.append(("Raised", f"{error['type']}: {error['message']}".removesuffix(": ")))

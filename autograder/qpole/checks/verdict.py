@@ -4,6 +4,8 @@ import textwrap
 from dataclasses import dataclass, field
 
 WIDTH = 88
+FULL_SCORE = 10  # the points that a scored exercise is out of, unless a course says otherwise
+BORROWED_SCORE = "This is the course's own recipe, so it earns nothing if you hand it in."
 UNSEEN_INPUTS = "It passes the practice inputs, but not others under the same contract. "
 
 

@@ -21,7 +21,6 @@ from qpole.classroom.receipt import read_receipts
 from qpole.classroom.submission import is_litter, is_notebook
 from qpole.classroom.unpacking import LITTER, unpack
 from qpole.errors import Refusal, counted, printable
-from qpole.exercises import LESSONS
 
 
 @dataclass
@@ -67,7 +66,7 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
     notebooks = [template.name for template in course.templates(lesson)]
     context = Context(
         lesson=lesson,
-        assignments={*LESSONS, *course.lessons()},
+        assignments={*course.kit.lessons, *course.lessons()},
         notebooks=notebooks,
         is_zip=path.is_file(),
         directory=directory,

@@ -3,6 +3,7 @@
 import errno
 import glob
 import hashlib
+import json
 import os
 import sqlite3
 import sys
@@ -23,12 +24,13 @@ from sqlalchemy.orm import Session
 from traitlets import TraitError
 from traitlets.config import Application, Config
 
+from qpole.checks import handouts
+from qpole.checks.curriculum import Curriculum, built_in
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.classroom.locations import SETTINGS_FILE, gradebook_url, is_course
 from qpole.classroom.records import Record, Records
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS
 from qpole.grader.notebook import read_notebook
 from qpole.grader.template import Template
 
@@ -56,6 +58,7 @@ class Course:
                 f"{self.root} is not a course: it has no {SETTINGS_FILE}. Run this in the "
                 "course's folder, or make one with `qpole course init DIR`."
             )
+        self.kit = built_in()
         self.private = self.root / SECRET_FILE.parent
         self.config = config or _nbgrader_config(self.root)
         self.layout = CourseDirectory(config=self.config)
@@ -104,7 +107,28 @@ class Course:
 
     @cached_property
     def settings(self) -> settings.Settings:
-        return settings.read_settings(self.root, self.own_folders())
+        return settings.read_settings(self.root, self.kit, self.own_folders())
+
+    @cached_property
+    def curriculum(self) -> Curriculum:
+        """The kit's exercises, and the instructor's own as they were last built."""
+        return self.curriculum_without("")
+
+    def curriculum_without(self, lesson: str) -> Curriculum:
+        """The same, but for the instructor's own exercises in one lesson."""
+        curriculum = self.kit
+        for name, path in self.own_exercises().items():
+            if name != lesson:
+                handout = json.loads(path.read_bytes())
+                curriculum = curriculum.extended(name, handouts.exercises_of(handout))
+        return curriculum
+
+    def own_exercises(self) -> dict[str, Path]:
+        """By lesson: the files that hold the instructor's built exercises, with secret inputs."""
+        return {path.stem: path for path in sorted(self.private.glob("checks/[!.]*.json"))}
+
+    def own_exercises_file(self, lesson: str) -> Path:
+        return self.private / "checks" / f"{lesson}.json"
 
     @cached_property
     def gradebook(self) -> Gradebook:
@@ -149,7 +173,7 @@ class Course:
     def own_folders(self) -> list[str]:
         """The assignments in source/ or release/ that are not qpole's lessons."""
         names = [*self.sources(), *_names(self.folder("release", "\0"))]
-        return sorted(set(names) - set(LESSONS))
+        return sorted(set(names) - set(self.kit.lessons))
 
     def assignments(self) -> list[str]:
         """Every assignment that has been generated."""
@@ -158,7 +182,7 @@ class Course:
     def lessons(self, only: str | None = None) -> list[str]:
         """The lessons in the settings and the instructor's own assignments, or the one named."""
         generated = self.assignments()
-        own = [name for name in generated if name not in LESSONS]
+        own = [name for name in generated if name not in self.kit.lessons]
         if only is None:
             return [name for name in self.settings.lessons if name in generated] + own
         lesson = only if only in own else self.named(only)
@@ -169,8 +193,8 @@ class Course:
 
     def named(self, text: str) -> str:
         """The assignment that a user means, whether or not it has been generated."""
-        lesson = settings.assignment_named(text, self.own_folders())
-        if lesson in LESSONS and lesson not in self.settings.lessons:
+        lesson = settings.assignment_named(text, self.kit, self.own_folders())
+        if lesson in self.kit.lessons and lesson not in self.settings.lessons:
             raise Refusal(f"{lesson} is not among this course's lessons in {SETTINGS_FILE}.")
         return lesson
 
@@ -197,6 +221,7 @@ class Course:
                     {cell.name: cell.source for cell in notebook.source_cells if cell.locked},
                     folder=self.folder("source", assignment),
                     earlier=[read_notebook(other, limited=False) for other in others],
+                    curriculum=self.curriculum,
                 )
             )
         return templates

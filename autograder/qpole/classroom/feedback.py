@@ -9,7 +9,6 @@ from qpole.classroom.pages import render
 from qpole.classroom.results import Finding
 from qpole.classroom.standings import MISSING, Standing, standings
 from qpole.classroom.submission import copy_companions
-from qpole.exercises import LESSONS
 
 
 @dataclass
@@ -44,7 +43,7 @@ def write_feedback(
         page = render(
             "feedback",
             lesson=lesson,
-            is_lesson=lesson in LESSONS,
+            is_lesson=lesson in course.curriculum.lessons,
             one=one,
             parts=list(_parts(ledger, one)),
             maximum=maximum,

@@ -13,6 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 import qpole
+from qpole.checks import handouts
 from qpole.checks.secret import grading_seed
 from qpole.classroom import stock
 from qpole.classroom.applying import overruled
@@ -26,13 +27,13 @@ from qpole.classroom.results import Finding, Result, Unusable, cell_key, cell_re
 from qpole.classroom.standings import AWAITING, standings
 from qpole.classroom.submission import TIMESTAMP, Submission, copy_companions
 from qpole.errors import Refusal, counted, printable
-from qpole.exercises import EXERCISES
 from qpole.grader.batch import GraderFailed, run_batch
 from qpole.grader.marking import Marks, mark
 from qpole.grader.notebook import Cell, Notebook, text_of
-from qpole.grader.runner import Limits, Runner, Unconfinable
+from qpole.grader.protocol import Limits
+from qpole.grader.runner import Runner, Unconfinable
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
-from qpole.grader.work import Work
 
 _OPT_OUT = f"pass --unconfined, or set `unconfined = true` in {SETTINGS_FILE}"
 
@@ -119,6 +120,9 @@ def grade(
 
 def _prepared(course: Course, lesson: str, confined: bool) -> _Assignment:
     templates = course.templates(lesson)
+    has_own = any(cell.grade_id == handouts.CELL_ID for one in templates for cell in one.cells)
+    if has_own and lesson not in course.own_exercises():
+        raise Refusal(f"Its secret inputs are missing. Run `qpole course build {lesson}`.")
     obstacles = stock.obstacles(course, lesson, templates)
     if obstacles and confined:
         raise Refusal(
@@ -167,7 +171,10 @@ def _outcomes(
             yield job, _marked_by_nbgrader(course, job)
         else:
             batches[job.assignment.limits].append(job)
-    do = partial(_marked, seeds={name: grading_seed(course.secret, name) for name in EXERCISES})
+    do = partial(
+        _marked,
+        seeds={name: grading_seed(course.secret, name) for name in course.curriculum.exercises},
+    )
     try:
         for limits, batch in batches.items():
             with closing(run_batch(batch, do, limits, confined, course.root)) as outcomes:
@@ -202,7 +209,7 @@ def _marked(job: _Job, runner: Runner, seeds: dict[str, int]) -> _Marked:
     return _Marked(result, timestamp, notebooks)
 
 
-def _add_marks(result: Result, work: Work, marks: Marks, tests: dict[str, str]) -> str:
+def _add_marks(result: Result, work: StudentNotebook, marks: Marks, tests: dict[str, str]) -> str:
     """Add a notebook's cells to the result. Return the text of the notebook for formgrader."""
     name, joined = work.template.name, joined_notebook(work, marks)
     unplaced = {cell_key(name, a.grade_id): a for a, cells in work.answers.items() if not cells}

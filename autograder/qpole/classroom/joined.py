@@ -7,7 +7,7 @@ from typing import Any
 from qpole.checks.verdict import Verdict
 from qpole.grader.marking import Marks
 from qpole.grader.notebook import Cell, text_of
-from qpole.grader.work import Work
+from qpole.grader.student_notebook import StudentNotebook
 
 # Formgrader renders Markdown with the instructor's rights, HTML and links included.
 _ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:[\w.%-]+\)))|\\(?=href|require)")
@@ -20,7 +20,7 @@ def as_text(markdown: str) -> str:
     return _ACTIVE.sub(lambda opening: opening[0] + " ", markdown)
 
 
-def joined_notebook(work: Work, marks: Marks) -> dict[str, Any]:
+def joined_notebook(work: StudentNotebook, marks: Marks) -> dict[str, Any]:
     verdicts = marks.verdicts
     used = {cell for cells in work.answers.values() for cell in cells}
     extras: dict[Cell | None, list[Cell]] = defaultdict(list)

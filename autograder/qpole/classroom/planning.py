@@ -17,9 +17,7 @@ from qpole.classroom.records import Record
 from qpole.classroom.results import cell_key
 from qpole.classroom.revision import Changes, changes_to
 from qpole.errors import Refusal, suggestion
-from qpole.exercises import LESSONS
 from qpole.grader.notebook import read_notebook
-from qpole.lessons import lesson_file, solution_file
 
 
 class Applied(Record):
@@ -80,9 +78,9 @@ def prepare(course: Course, plan: Plan, regenerate: bool) -> None:
 
 def _add_source(course: Course, lesson: str) -> None:
     if not (path := course.notebook("source", lesson)).exists():
-        from qpole.authoring import without_explanations
+        from qpole.authoring.scripts import without_explanations
 
-        notebook = without_explanations(nbformat.read(solution_file(lesson), 4))
+        notebook = without_explanations(nbformat.read(course.kit.lessons[lesson].solution, 4))
         write_whole(path, nbformat.writes(notebook))
 
 
@@ -119,7 +117,7 @@ def _adopted(course: Course, lesson: str, digests: dict[str, str]) -> Release:
     ]
     # An instructor's own may have been generated with options that we cannot know, so it is left
     # alone unless its source is newer.
-    is_current = lesson not in LESSONS and all(
+    is_current = lesson not in course.kit.lessons and all(
         source.exists() and release.exists() and source.stat().st_mtime <= release.stat().st_mtime
         for source, release in pairs
     )
@@ -138,8 +136,8 @@ def check_point_names(course: Course, applied: Collection[str]) -> None:
         for notebook in assignment.notebooks
         for cell in notebook.grade_cells + notebook.task_cells
     ]
-    paths = [(lesson, lesson_file(lesson)) for lesson in LESSONS]
-    for lesson in [*LESSONS, *course.own_folders()]:
+    paths = [(lesson, course.kit.lessons[lesson].notebook) for lesson in course.kit.lessons]
+    for lesson in [*course.kit.lessons, *course.own_folders()]:
         paths += [(lesson, path) for path in course.folder("source", lesson).glob("*.ipynb")]
     for lesson, path in paths:
         with suppress(Refusal, OSError):  # a broken source is reported when it is generated

@@ -9,10 +9,9 @@ from collections.abc import Mapping
 import msgspec
 from nbformat import NotebookNode
 
+from qpole.checks.verdict import FULL_SCORE
 from qpole.classroom.results import cell_key
-from qpole.exercises import EXERCISES
 from qpole.grader.notebook import Notebook
-from qpole.tutor import CAPSTONE_POINTS
 
 
 class Override(msgspec.Struct):
@@ -78,7 +77,8 @@ def set_points(name: str, notebook: NotebookNode, overrides: Mapping[str, Overri
             continue
         points = int(override.points) if override.points.is_integer() else override.points
         marks["points"] = points
-        if (exercise := point_name(marks["grade_id"])) in EXERCISES:
-            scale = "" if points == CAPSTONE_POINTS else f", out_of={points}"
-            call = rf"(?m)^score\({exercise}\b.*"
+        exercise = point_name(marks["grade_id"])
+        scale = "" if points == FULL_SCORE else f", out_of={points}"
+        call = rf"(?m)^score\({re.escape(exercise)}(, out_of=[\d.]+)?\)$"
+        if f'check("{exercise}", ' in cell.source:
             cell.source = re.sub(call, f"score({exercise}{scale})", cell.source)

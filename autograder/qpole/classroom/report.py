@@ -12,7 +12,6 @@ from qpole.classroom.ledger import Ledger
 from qpole.classroom.pages import render
 from qpole.classroom.results import Finding
 from qpole.classroom.standings import GRADED, Person, Standing, standings
-from qpole.exercises import EXERCISES
 
 
 @dataclass
@@ -56,7 +55,7 @@ def _section(course: Course, lesson: str) -> _Section:
     misconceptions: dict[tuple[str, str], _Misconception] = {}
     for one in marked:
         for label, finding in one.findings.items():
-            name = finding.exercise if finding.exercise in EXERCISES else label
+            name = finding.exercise if finding.exercise in course.curriculum.exercises else label
             outcomes[name][_outcome(finding)] += 1
             if finding.mistake:
                 says = finding.diagnosis.removeprefix(UNSEEN_INPUTS)

@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
+from qpole.checks.curriculum import Curriculum
 from qpole.classroom.dates import in_utc
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.errors import Refusal, suggestion
-from qpole.exercises import LESSONS, lesson_named
-from qpole.grader.runner import Limits
+from qpole.grader.protocol import Limits
 
 FORMAT = 1  # of this file; the gradebook has a number of its own
 _MOST = 10**9
@@ -48,7 +48,7 @@ unconfined = false
 # 02_discretize.some_student_id = 2027-02-22 23:59:00
 
 [limits]
-seconds = {seconds:g}  # for each run of an exercise; right answers take well under one
+seconds = {seconds:g}  # of processor time, for each cell and each check
 memory_mb = {memory_mb}
 output_mb = {output_mb}
 """
@@ -73,11 +73,11 @@ def new_settings(lessons: Sequence[str]) -> str:
     return _NEW_FILE.format(format=FORMAT, lessons=listed, **asdict(Limits()))
 
 
-def read_settings(root: Path, own: Sequence[str] = ()) -> Settings:
+def read_settings(root: Path, kit: Curriculum, own: Sequence[str] = ()) -> Settings:
     """`own` names the course's assignments that are not qpole's lessons."""
     try:
         text = (root / SETTINGS_FILE).read_text(encoding="utf-8-sig")
-        return _understood(_parsed(text), own)
+        return _understood(_parsed(text), kit, own)
     except UnicodeDecodeError:
         raise Refusal(
             f"{SETTINGS_FILE} is not saved as UTF-8. Save it again in that encoding."
@@ -86,19 +86,23 @@ def read_settings(root: Path, own: Sequence[str] = ()) -> Settings:
         raise Refusal(f"{SETTINGS_FILE}: {error}") from None
 
 
-def assignment_named(text: str, own: Sequence[str]) -> str:
+def assignment_named(text: str, kit: Curriculum, own: Sequence[str]) -> str:
     """One of the instructor's `own` assignments by its name, or a lesson by its name or number."""
     if text in own:
         return text
-    alike = [name for name in own if name.casefold() == text.strip().casefold()]
+    wanted = text.strip().casefold()
+    alike = [name for name in own if name.casefold() == wanted]
+    numbered = [name for name in own if wanted.isdecimal() and name.startswith(f"{wanted}_")]
     if alike:
         return alike[0]
     try:
-        return lesson_named(text)
+        return kit.lesson_named(text)
     except Refusal:
+        if len(numbered) == 1:
+            return numbered[0]
         if not own:
             raise
-        hint = suggestion(text, [*LESSONS, *own])
+        hint = suggestion(text, [*kit.lessons, *own])
         raise Refusal(f"There is no assignment {text!r}. {hint}") from None
 
 
@@ -116,7 +120,7 @@ def _parsed(text: str) -> dict[str, object]:
         raise Refusal(f"{error}: {line[:100]!r}.{advice}") from None
 
 
-def _understood(data: Mapping[str, object], own: Sequence[str]) -> Settings:
+def _understood(data: Mapping[str, object], kit: Curriculum, own: Sequence[str]) -> Settings:
     if _typed(data, "format", FORMAT) > FORMAT:
         raise Refusal("a newer qpole made this course. Upgrade qpole to open it.")
     known = ("format", "lessons", "timezone", "unconfined", "due", "points", "extensions", "limits")
@@ -125,14 +129,14 @@ def _understood(data: Mapping[str, object], own: Sequence[str]) -> Settings:
         zone = ZoneInfo(_typed(data, "timezone", "UTC"))
     except (ZoneInfoNotFoundError, OSError, ValueError):
         raise Refusal(f"timezone {data['timezone']!r} is not a name like Europe/Paris") from None
-    extensions = _by_assignment(data, "extensions", own)
+    extensions = _by_assignment(data, "extensions", kit, own)
     return Settings(
-        lessons=sorted({lesson_named(one) for one in _typed(data, "lessons", [*LESSONS])}),
+        lessons=sorted({kit.lesson_named(one) for one in _typed(data, "lessons", [*kit.lessons])}),
         zone=zone,
         unconfined=_typed(data, "unconfined", False),
         due={
             lesson: in_utc(when, zone, f"due.{lesson}")
-            for lesson, when in _by_assignment(data, "due", own).items()
+            for lesson, when in _by_assignment(data, "due", kit, own).items()
         },
         points={
             name: _number(f"points.{name}", value, 0)
@@ -160,11 +164,13 @@ def _limits(table: Mapping[str, object]) -> Limits:
     )
 
 
-def _by_assignment(data: Mapping[str, object], key: str, own: Sequence[str]) -> dict[str, object]:
+def _by_assignment(
+    data: Mapping[str, object], key: str, kit: Curriculum, own: Sequence[str]
+) -> dict[str, object]:
     """A table, with each key as the name of an assignment."""
     found: dict[str, object] = {}
     for written, value in _table(data, key).items():
-        lesson = assignment_named(written, own)
+        lesson = assignment_named(written, kit, own)
         if lesson in found:
             raise Refusal(f"[{key}] names {lesson} in two ways. Use one of them.")
         found[lesson] = value

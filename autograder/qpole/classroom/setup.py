@@ -8,6 +8,7 @@ from pathlib import Path
 
 from traitlets.config import Config
 
+from qpole.checks.curriculum import built_in
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.classroom.applying import apply_changes
@@ -17,7 +18,6 @@ from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releases import source_notebooks
 from qpole.classroom.upgrade import upgrade
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS, lesson_named
 
 _CONFIG = """\
 import os
@@ -48,9 +48,9 @@ def init(root: Path, lessons: Sequence[str] = ()) -> list[str]:
 
 def make_files(root: Path, lessons: Sequence[str] = ()) -> None:
     """Write the settings, nbgrader's configuration and the secret, where they are missing."""
-    chosen = sorted({lesson_named(lesson) for lesson in lessons})
+    chosen = sorted({built_in().lesson_named(lesson) for lesson in lessons})
     if not (root / SETTINGS_FILE).exists():
-        write_whole(root / SETTINGS_FILE, settings.new_settings(chosen or list(LESSONS)))
+        write_whole(root / SETTINGS_FILE, settings.new_settings(chosen or list(built_in().lessons)))
     elif chosen and chosen != Course(root).settings.lessons:
         raise Refusal(f"This course exists. Change its lessons in {root / SETTINGS_FILE}.")
     config = root / CONFIG_FILE
@@ -67,7 +67,7 @@ def make_files(root: Path, lessons: Sequence[str] = ()) -> None:
 def sources_named(root: Path, only: str | None) -> list[str]:
     """The assignments that can be generated: all of them, or the one named."""
     course = Course(root)
-    own = [name for name in course.sources() if name not in LESSONS]
+    own = [name for name in course.sources() if name not in course.kit.lessons]
     if only is None:
         return course.settings.lessons + [name for name in own if source_notebooks(course, name)]
     return [course.named(only)]

@@ -17,9 +17,8 @@ from qpole.classroom.locations import mend_globbing
 from qpole.classroom.results import UNKNOWN, CellResult, Result, cell_results
 from qpole.classroom.submission import Submission
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS
 from qpole.grader.notebook import Notebook, read_notebook
-from qpole.grader.runner import Limits
+from qpole.grader.protocol import Limits
 from qpole.grader.template import Template
 
 # These are about starting and stopping a kernel, and cannot change what an answer earns.
@@ -33,7 +32,7 @@ _EXECUTE_SECTIONS = ("NotebookClient", "ExecutePreprocessor", "Execute")
 
 def obstacles(course: Course, lesson: str, templates: Sequence[Template]) -> list[str]:
     """Why qpole's grader cannot stand in for nbgrader on one of an instructor's own assignments."""
-    if lesson in LESSONS:
+    if lesson in course.curriculum.lessons:
         return []
     found = []
     for template in templates:
@@ -46,7 +45,7 @@ def obstacles(course: Course, lesson: str, templates: Sequence[Template]) -> lis
 def limits_for(course: Course, lesson: str) -> Limits:
     """An instructor's own assignment gets as long for a cell as nbgrader would give it."""
     limits, timeout = course.settings.limits, _execute_options(course.config).get("timeout")
-    if lesson in LESSONS:
+    if lesson in course.curriculum.lessons:
         return limits
     if isinstance(timeout, int | float):
         return replace(limits, seconds=max(limits.seconds, timeout))

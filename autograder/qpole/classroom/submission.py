@@ -15,8 +15,8 @@ from qpole.classroom.receipt import read_receipt
 from qpole.classroom.results import Result, digest_of
 from qpole.errors import Refusal
 from qpole.grader.notebook import Notebook, read_notebook
+from qpole.grader.student_notebook import NotThisLesson, StudentNotebook
 from qpole.grader.template import Template
-from qpole.grader.work import NotThisLesson, Work
 
 TIMESTAMP = "timestamp.txt"
 EXCHANGE_SECRET = "submission_secret.txt"
@@ -88,7 +88,7 @@ class Submission:
         exchange = tz.gettz(self.course.config.get("Exchange", {}).get("timezone", "UTC"))
         return timestamp_in_utc(text, [self.zone, exchange or UTC], TIMESTAMP)
 
-    def works(self, templates: Sequence[Template]) -> dict[str, Work]:
+    def works(self, templates: Sequence[Template]) -> dict[str, StudentNotebook]:
         """The notebook to grade for each template that has one, by name.
 
         Raises Refusal, with the cause, if there is none at all, or a doubt about which.
@@ -117,25 +117,29 @@ class Submission:
         next(iter(works.values())).notes += [f"ignored {stray}" for stray in strays]
         return works
 
-    def _chosen(self, template: Template, paths: list[Path], strays: list[str]) -> Work | None:
+    def _chosen(
+        self, template: Template, paths: list[Path], strays: list[str]
+    ) -> StudentNotebook | None:
         """The one of `paths` to grade. The others are added to `strays`, each with its cause."""
         named = self.folder / f"{template.name}.ipynb"
-        distinct: dict[object, tuple[Path, Work | Refusal]] = {}
+        distinct: dict[object, tuple[Path, StudentNotebook | Refusal]] = {}
         for path in sorted(paths, key=lambda path: path != named):
             try:
-                work = Work.read(template, path, self.folder)
+                work = StudentNotebook.read(template, path, self.folder)
                 distinct.setdefault(tuple(cell.source for cell in work.cells), (path, work))
             except NotThisLesson as cause:
                 strays.append(f"{path.name}: {cause}")
             except Refusal as cause:
                 distinct[path] = (path, cause)
         candidates = dict(distinct.values())
-        blank = [p for p, w in candidates.items() if isinstance(w, Work) and _is_blank(w)]
+        blank = [
+            p for p, w in candidates.items() if isinstance(w, StudentNotebook) and _is_blank(w)
+        ]
         if len(blank) < len(candidates):
             for path in blank:
                 del candidates[path]
                 strays.append(f"{path.name}: it holds no answers")
-        if isinstance(candidates.get(named), Work):
+        if isinstance(candidates.get(named), StudentNotebook):
             # The exchange hands in a whole folder, and an LMS only what the student picked.
             is_folder = (self.folder / EXCHANGE_SECRET) in self.files
             for path in [path for path in candidates if path != named]:
@@ -151,7 +155,7 @@ class Submission:
         return found
 
 
-def _is_blank(work: Work) -> bool:
+def _is_blank(work: StudentNotebook) -> bool:
     return not any(cells or work.is_lost(answer) for answer, cells in work.answers.items())
 
 

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from qpole.checks.curriculum import built_in
 from qpole.checks.exercise import Exercise
 from qpole.classroom.sheets import write_sheet
-from qpole.exercises import LESSONS
-from qpole.lessons import lesson_file, solution_file
 
 FIRST_ID = 1001
 
 
 def answered(lesson: str, answers: dict[str, str] | None = None) -> dict[str, Any]:
     """The lesson with the reference's code in it, except where `answers` gives a cell's text."""
-    notebook = json.loads(lesson_file(lesson).read_bytes())
-    texts = {exercise.id: exercise.source for exercise in LESSONS[lesson]} | (answers or {})
+    notebook = json.loads(built_in().lessons[lesson].notebook.read_bytes())
+    texts = {exercise.id: exercise.source for exercise in built_in().lessons[lesson].exercises} | (
+        answers or {}
+    )
     for cell in notebook["cells"]:
         cell["source"] = texts.get(cell["id"], "".join(cell["source"]))
     return notebook
@@ -32,7 +33,7 @@ def _attempt(exercise: Exercise, rng: random.Random, skill: float) -> str | None
     # A few mistakes are common, as in a real class.
     weights = [1 / (rank + 1) ** 2 for rank in range(len(exercise.mistakes))]
     [mistake] = rng.choices(exercise.mistakes, weights)
-    return exercise.specimen_source(rng.choice(mistake.specimens))
+    return exercise.example_source(rng.choice(mistake.examples))
 
 
 def class_work(lesson: str, count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
@@ -40,17 +41,18 @@ def class_work(lesson: str, count: int, seed: int = 0) -> Iterator[dict[str, Any
     rng = random.Random(seed)
     blank = {
         cell["id"]: "".join(cell["source"])
-        for cell in json.loads(lesson_file(lesson).read_bytes())["cells"]
+        for cell in json.loads(built_in().lessons[lesson].notebook.read_bytes())["cells"]
     }
     outputs = {
-        c["id"]: c.get("outputs") for c in json.loads(solution_file(lesson).read_bytes())["cells"]
+        c["id"]: c.get("outputs")
+        for c in json.loads(built_in().lessons[lesson].solution.read_bytes())["cells"]
     }
     for number in range(count):
         skill = rng.uniform(0.45, 1.0)
         answers = {
             exercise.id: f"# Synthetic student {number}\n"
             + (_attempt(exercise, rng, skill) or blank[exercise.id])
-            for exercise in LESSONS[lesson]
+            for exercise in built_in().lessons[lesson].exercises
         }
         if number % 4:  # the others leave their written answers blank
             questions = [name for name in blank if name.startswith("question-")]

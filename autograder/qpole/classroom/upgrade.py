@@ -28,9 +28,7 @@ from qpole.classroom.results import UNKNOWN, Finding, SetAside, Unusable, cell_k
 from qpole.classroom.stock import is_up_to_date, result_in_gradebook
 from qpole.classroom.submission import TIMESTAMP, Submission, is_notebook
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS
 from qpole.grader.notebook import read_notebook, text_of
-from qpole.lessons import lesson_file
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
 
@@ -110,8 +108,10 @@ def upgrade(course: Course) -> None:
                     f"formgrader. The line in {SETTINGS_FILE} applies when you next change it."
                 )
         course.records.put(applied, lesson)
-        if lesson in LESSONS and applied.overrides:  # the copy from before its points changed
-            archive(course, lesson, lesson, lesson_file(lesson).read_bytes())
+        if (
+            lesson in course.kit.lessons and applied.overrides
+        ):  # the copy from before its points changed
+            archive(course, lesson, lesson, course.kit.lessons[lesson].notebook.read_bytes())
         ledger = Ledger(course, lesson)
         for student in sorted({*ledger.submitted, *course.submitters(lesson)}):
             _take_result(ledger, student)
@@ -123,14 +123,18 @@ def upgrade(course: Course) -> None:
 def _overrides(course: Course, lesson: str) -> dict[str, Override]:
     """Format 1 wrote a line's points into the source, so the kit's own are the default."""
     overrides = {}
-    defaults = points_in(lesson, read_notebook(lesson_file(lesson))) if lesson in LESSONS else {}
+    defaults = (
+        points_in(lesson, read_notebook(course.kit.lessons[lesson].notebook))
+        if lesson in course.kit.lessons
+        else {}
+    )
     written = {key: slot.points for key, slot in Ledger(course, lesson).graded.items()}
     with suppress(Refusal, OSError):
         written |= points_in(lesson, read_notebook(course.notebook("source", lesson)))
     for key, points in written.items():
         if (line := line_for(lesson, key, course.settings.points)) is not None:
             # Lines applied to lessons alone, and one that differs there has yet to be applied.
-            is_pending = lesson in LESSONS and line != points
+            is_pending = lesson in course.kit.lessons and line != points
             default = defaults.get(key, points)
             overrides[key] = Override(points if is_pending else line, points, points, default)
     return overrides

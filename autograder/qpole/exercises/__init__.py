@@ -1,7 +1,8 @@
-"""The exercises, one module a lesson: their cases, known mistakes and hints."""
+"""The built-in course's exercises, one module a lesson."""
 
-from qpole.checks.exercise import Exercise, Mistake
-from qpole.errors import Refusal, suggestion
+from pathlib import Path
+
+from qpole.checks.curriculum import Curriculum, Lesson, exercises_in
 from qpole.exercises import (
     agent,
     capstone,
@@ -11,10 +12,14 @@ from qpole.exercises import (
     environment,
     evaluation,
     exploration,
+    mistakes,  # noqa: F401
     q_update,
     variants,
 )
 
+_PACKAGE = Path(__file__).parents[1]
+# A built package carries the notebooks inside it; a checkout keeps them beside it.
+HOME = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parents[1]
 _MODULES = {
     "01_cartpole": cartpole,
     "02_discretize": discretize,
@@ -27,41 +32,16 @@ _MODULES = {
     "09_debugging": debugging,
     "10_capstone": capstone,
 }
-# A lesson's exercises are the ones that its module defines, in that order.
-LESSONS = {
-    lesson: [value for value in vars(module).values() if isinstance(value, Exercise)]
-    for lesson, module in _MODULES.items()
-}
-EXERCISES = {exercise.id: exercise for lesson in LESSONS.values() for exercise in lesson}
 
 
-def find(exercise_id: str) -> Exercise:
-    if not isinstance(exercise_id, str):
-        raise TypeError('Name the exercise first, in quotes, as in check("bins", bins).')
-    if exercise_id not in EXERCISES:
-        hint = suggestion(exercise_id, list(EXERCISES))
-        raise Refusal(f"There is no exercise {exercise_id!r}. {hint}")
-    return EXERCISES[exercise_id]
+def _compile_the_sweep() -> None:
+    from qpole.experiments.sweeps import sweep
+    from qpole.recipe import Recipe
+
+    sweep(Recipe(max_episodes=1), [0])
 
 
-def find_mistake(mistake_id: str) -> tuple[Exercise, Mistake]:
-    exercise = find(mistake_id.partition(".")[0])
-    return exercise, {exercise.mistake_id(m): m for m in exercise.mistakes}[mistake_id]
-
-
-def earlier_than(exercise: Exercise) -> list[Exercise]:
-    everything = list(EXERCISES.values())
-    return everything[: everything.index(exercise)]
-
-
-def lesson_named(text: object) -> str:
-    """A lesson by its name, in any letter case, or by its number."""
-    name = str(text).strip().lower().removesuffix(".ipynb")
-    for lesson in LESSONS:
-        if name == lesson or name.zfill(2) == lesson[:2]:
-            return lesson
-    raise Refusal(f"There is no lesson {text!r}. {suggestion(name, list(LESSONS))}")
-
-
-def lesson_of(exercise_id: str) -> str:
-    return next(name for name, lesson in LESSONS.items() if find(exercise_id) in lesson)
+CURRICULUM = Curriculum(
+    [Lesson(name, exercises_in(module), HOME) for name, module in _MODULES.items()],
+    warm_ups=dict.fromkeys(("sweep", "explorer", "numba"), _compile_the_sweep),
+)

@@ -1,11 +1,12 @@
-"""Lesson 10."""
+"""Lesson 10: cases and hints."""
 
 from dataclasses import fields
 from math import prod
 from typing import Any
 
-from qpole.checks.cases import Case, Mismatch, Seen
-from qpole.checks.exercise import Exercise, Mistake
+from qpole import reference
+from qpole.checks.cases import Behaviour, Case, Mismatch
+from qpole.checks.exercise import Evidence, Exercise, Mistake
 from qpole.recipe import Recipe
 
 FIXED = ("max_steps", "max_episodes", "success_steps", "streak_goal")
@@ -16,14 +17,14 @@ class _Rules(Case):
     def describe(self, name: str) -> str:
         return name
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         if piece is None:
             raise NotImplementedError
         seen["type"] = type(piece).__name__
         if isinstance(piece, Recipe):
             seen["recipe"] = {field.name: getattr(piece, field.name) for field in fields(Recipe)}
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         if "recipe" not in seen:
             return Mismatch("a Recipe", f"a {seen['type']}")
         recipe = Recipe(**seen["recipe"])
@@ -39,16 +40,31 @@ class _Rules(Case):
         return None
 
 
-def _score(seen: Seen, seed: int) -> tuple[float, str]:
+def _score(seen: Behaviour, seed: int) -> tuple[float, str]:
     from qpole.experiments.score_card import score_card
 
     return score_card(Recipe(**seen["recipe"]), seed)
 
 
-my_recipe = Exercise(
-    "my_recipe",
+def _changes_the_task(evidence: Evidence) -> bool:
+    recipes = [seen["recipe"] for _, seen in evidence if "recipe" in seen]
+    return any(recipe[name] != getattr(Recipe, name) for recipe in recipes for name in FIXED)
+
+
+MY_RECIPE = Exercise(
+    reference.my_recipe,
     lambda rng: [_Rules()],
+    id="my_recipe",
     origin="qpole.recipes.BEST",
+    mistakes=[
+        Mistake(
+            "changes-the-task",
+            "This changes the task or the stop rule. A recipe may change only how the agent "
+            "learns. Start from `Recipe()`: even `Recipe.book()` changes `success_steps`.",
+            [Recipe(streak_goal=1)],
+            recognised_by=_changes_the_task,
+        ),
+    ],
     score=_score,
     hints=(
         "How many numbers does the agent have to learn, and how many does it really need?",
@@ -57,18 +73,4 @@ my_recipe = Exercise(
         "Ignore the cart, keep an edge at angle zero, and see how few bins the pole can do "
         "with. Then try mirroring, a table of zeros and less exploration, one at a time.",
     ),
-    mistakes=[
-        Mistake(
-            "changes-the-task",
-            "This changes the task or the stop rule. A recipe may change only how the agent "
-            "learns. Start from `Recipe()`: even `Recipe.book()` changes `success_steps`.",
-            {"mirror=True": "streak_goal=1"},
-            sign=lambda evidence: any(
-                seen["recipe"][name] != getattr(Recipe, name)
-                for _, seen in evidence
-                if "recipe" in seen
-                for name in FIXED
-            ),
-        ),
-    ],
 )

@@ -1,36 +1,14 @@
-"""Lesson 01."""
+"""Lesson 01: cases and hints."""
 
 from typing import Any
 
 import numpy as np
 
+from qpole import reference
 from qpole.checks.cases import Call, Case, draw
-from qpole.checks.exercise import Exercise, Mistake
-from qpole.checks.plain import plain
+from qpole.checks.exercise import Exercise
 from qpole.checks.scripted import Episode, Loop, ScriptedEnv
-
-# What run_episode and the training loop can both get wrong.
-OLD_STEP = (
-    "This expects four values from `env.step`, as the old Gym library gave. Gymnasium gives five: "
-    "observation, reward, terminated, truncated and info."
-)
-OLD_RESET = (
-    "`env.reset` returns a pair, the observation and an info dictionary. This takes the whole "
-    "pair for the observation, as was right in the old Gym library."
-)
-TRUNCATION_IGNORED = (
-    "This plays on after the time limit. An episode also ends when `truncated` is true, even "
-    "though the pole is still up."
-)
-TERMINATION_IGNORED = (
-    "This plays on after the pole has fallen, and stops only at the time limit. Is `terminated` "
-    "left out, or do both flags go into one variable?"
-)
-NEVER_ENDS = "This keeps stepping after the episode has ended. Either flag should stop the loop."
-STALE_OBSERVATION = (
-    "The observation never moves on: every action is chosen for the start of the episode. Each "
-    "step returns a new observation, and the next choice should see it."
-)
+from qpole.checks.values import plain
 
 
 def _lean_cases(rng: np.random.Generator) -> list[Case]:
@@ -48,8 +26,8 @@ def _lean_cases(rng: np.random.Generator) -> list[Case]:
     return [Call(observation=np.array(o, dtype=np.float32)) for o in (*fixed, *drawn)]
 
 
-lean_policy = Exercise(
-    "lean_policy",
+LEAN_POLICY = Exercise(
+    reference.lean_policy,
     _lean_cases,
     gives_index=True,
     hints=(
@@ -57,39 +35,6 @@ lean_policy = Exercise(
         "A positive angle means that the pole leans right. Pushing right moves the cart under it.",
         "Take the angle out of the observation, compare it with zero, and return 1 or 0.",
     ),
-    mistakes=[
-        Mistake(
-            "reads-cart",
-            "This reacts to the cart, not the pole. The observation runs: cart position, cart "
-            "velocity, pole angle, pole angular velocity, and positions count from 0.",
-            {"[2]": "[0]"},
-            {"[2]": "[1]"},
-        ),
-        Mistake(
-            "reads-angular-velocity",
-            "This reacts to how fast the pole turns, not to which way it leans. The angle is the "
-            "third number, and positions count from 0.",
-            {"[2]": "[3]"},
-        ),
-        Mistake(
-            "reversed",
-            "This pushes away from the lean, which topples the pole. A positive angle leans "
-            "right, and action 1 pushes right.",
-            {"angle > 0": "angle < 0"},
-            {"angle > 0": "angle <= 0"},
-        ),
-        Mistake(
-            "zero-pushes-right",
-            "An angle of exactly zero is not above zero, so it should get action 0.",
-            {"angle > 0": "angle >= 0"},
-        ),
-        Mistake(
-            "signed-action",
-            "This returns a direction, -1 for left. CartPole numbers its actions 0 and 1.",
-            {"> 0 else 0": "> 0 else -1"},
-            "return np.sign(observation[2])",
-        ),
-    ],
 )
 
 
@@ -114,8 +59,8 @@ def _episode_cases(rng: np.random.Generator) -> list[Case]:
     return [_Played([script], seed, rng) for script, seed in zip(scripts, seeds)]
 
 
-run_episode = Exercise(
-    "run_episode",
+RUN_EPISODE = Exercise(
+    reference.run_episode,
     _episode_cases,
     hints=(
         "What happens once, at the start, and what happens again at every step?",
@@ -125,44 +70,4 @@ run_episode = Exercise(
         "choose, step and unpack five values, count, and leave if either flag is set. Return the "
         "counter.",
     ),
-    mistakes=[
-        Mistake("old-step", OLD_STEP, {"terminated, truncated, _ =": "terminated, truncated ="}),
-        Mistake("old-reset", OLD_RESET, {"observation, _ = env.reset": "observation = env.reset"}),
-        Mistake("truncation-ignored", TRUNCATION_IGNORED, {" or truncated": ""}),
-        Mistake("termination-ignored", TERMINATION_IGNORED, {"terminated or ": ""}),
-        Mistake("never-ends", NEVER_ENDS, {"while not done": "while True"}),
-        Mistake("stale-observation", STALE_OBSERVATION, {"observation, _, term": "_, _, term"}),
-        Mistake(
-            "needs-both-flags",
-            "This stops only when both flags are true at once. Either one ends the episode.",
-            {"terminated or truncated": "terminated and truncated"},
-        ),
-        Mistake(
-            "seed-unused",
-            "The reset does not get the seed, so the same seed would start from a different "
-            "place each time.",
-            {"seed=seed": ""},
-        ),
-        Mistake(
-            "one-short",
-            "The count is one short. The step that ends the episode was taken, so it counts.",
-            {"return steps": "return steps - 1"},
-        ),
-        Mistake(
-            "one-over",
-            "The count is one too many. No step has been taken when the reset returns.",
-            {"return steps": "return steps + 1"},
-        ),
-        Mistake(
-            "sums-rewards",
-            "This adds up the rewards. That equals the number of steps only in a task that "
-            "happens to pay 1 a step.",
-            {"observation, _, term": "observation, reward, term", "+= 1": "+= reward"},
-        ),
-        Mistake(
-            "stops-at-once",
-            "This leaves after one step, whatever the flags say. Is the `return` inside the loop?",
-            {"    return steps": "        return steps"},
-        ),
-    ],
 )

@@ -1,4 +1,4 @@
-"""Lesson 09."""
+"""Lesson 09: cases and hints."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Call, Case, Mismatch, Seen, draw
-from qpole.checks.exercise import Exercise, Mistake
+from qpole import reference
+from qpole.checks.cases import Behaviour, Call, Case, Mismatch, draw
+from qpole.checks.exercise import Exercise
 from qpole.exercises import discretize, exploration, q_update
 
 
@@ -24,9 +25,8 @@ def _table_pairs(rng: np.random.Generator) -> list[Case]:
     return [*small, *(case(0.25) for _ in range(16)), nudged, *(case(2.0**-40) for _ in range(4))]
 
 
-_ANY = "(before != after).any(axis=1)"
-changed_rows = Exercise(
-    "changed_rows",
+CHANGED_ROWS = Exercise(
+    reference.changed_rows,
     _table_pairs,
     hints=(
         "What does `!=` give when both sides are arrays of the same shape?",
@@ -34,34 +34,6 @@ changed_rows = Exercise(
         "and `any` can work along one axis.",
         "Compare the tables, reduce each row to one truth value, and count the true ones.",
     ),
-    mistakes=[
-        Mistake(
-            "counts-cells",
-            "This counts cells. A row in which two cells changed is still one row.",
-            {".any(axis=1)": ""},
-        ),
-        Mistake(
-            "counts-columns",
-            "This counts columns. To get one answer per row, reduce across the actions.",
-            {"axis=1": "axis=0"},
-        ),
-        Mistake(
-            "needs-every-cell",
-            "A row counts here only if all of its cells changed. One is enough.",
-            {".any(": ".all("},
-        ),
-        Mistake(
-            "changes-cancel",
-            "A rise in one cell and a fall in another cancel out here. Compare cell by cell.",
-            {_ANY: "((after - before).sum(axis=1) != 0)"},
-            {_ANY: "(after.sum(axis=1) != before.sum(axis=1))"},
-        ),
-        Mistake(
-            "small-changes-missed",
-            "Very small changes are missed. Any difference at all shows that training was there.",
-            {"(before != after)": "(~np.isclose(before, after))"},
-        ),
-    ],
 )
 
 
@@ -77,13 +49,13 @@ class _Diagnosis(Case):
     def describe(self, name: str) -> str:
         return name
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         if piece is None:
             raise NotImplementedError
         named = piece.items() if isinstance(piece, Mapping) else ()
         seen["faults"] = {_letters(patient).upper(): _letters(fault) for patient, fault in named}
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         if seen["faults"].keys() != right["faults"].keys():
             wanted = f"a dictionary with the keys {', '.join(right['faults'])}"
             keys = ", ".join(list(seen["faults"])[:8])
@@ -103,9 +75,10 @@ def _letters(text: Any) -> str:
     return "".join(filter(str.isalpha, str(text)[:100].lower()))
 
 
-my_diagnosis = Exercise(
-    "my_diagnosis",
+MY_DIAGNOSIS = Exercise(
+    reference.my_diagnosis,
     lambda rng: [_Diagnosis()],
+    id="my_diagnosis",
     origin="qpole.reference.debugging.my_diagnosis",
     hints=(
         "For each patient, which one number is furthest from the healthy agent's?",
@@ -116,8 +89,9 @@ my_diagnosis = Exercise(
     ),
 )
 
-mended_update = replace(
-    q_update.update_q_table,
+
+MENDED_UPDATE = replace(
+    q_update.UPDATE_Q_TABLE,
     id="mended_update",
     hints=(
         "A reward arrives only on the last step. By what route should it reach the step before?",
@@ -126,8 +100,10 @@ mended_update = replace(
         "Copy the body, and make it look ahead in the next state's row.",
     ),
 )
-mended_choice = replace(
-    exploration.decide_action,
+
+
+MENDED_CHOICE = replace(
+    exploration.DECIDE_ACTION,
     id="mended_choice",
     hints=(
         "What does the broken code do when epsilon is almost 0?",
@@ -136,8 +112,10 @@ mended_choice = replace(
         "Copy the body, and swap the two outcomes of the draw.",
     ),
 )
-mended_index = replace(
-    discretize.state_index,
+
+
+MENDED_INDEX = replace(
+    discretize.STATE_INDEX,
     id="mended_index",
     hints=(
         "Work out the broken code's weights for sizes (6, 6, 6, 6), then for (8, 8, 4, 2).",

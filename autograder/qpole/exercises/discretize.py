@@ -1,20 +1,16 @@
-"""Lesson 02."""
+"""Lesson 02: cases and hints."""
 
 import numpy as np
 
-from qpole.checks.cases import Call, Case, Seen, draw, ramp, with_variations
+from qpole import reference
+from qpole.checks.cases import Behaviour, Call, Case, draw, ramp, with_variations
 from qpole.checks.drawings import edges_pair
-from qpole.checks.exercise import Exercise, Mistake
-from qpole.checks.plain import is_number
-
-FOUR_VARIABLES = (
-    "This is right for four variables, but not for other numbers of them. Let the length of the "
-    "input decide, so that the same code serves other tasks."
-)
+from qpole.checks.exercise import Exercise
+from qpole.checks.values import is_number
 
 
 class _Edges(Call):
-    def picture(self, seen: Seen, right: Seen) -> str:
+    def picture(self, seen: Behaviour, right: Behaviour) -> str:
         if not isinstance(seen["value"], list) or not all(map(is_number, seen["value"])):
             return ""
         low, high = self.arguments["low"], self.arguments["high"]
@@ -41,8 +37,8 @@ def _bins_cases(rng: np.random.Generator) -> list[Call]:
     return with_variations(small + ramp(case, 80), "num")
 
 
-bins = Exercise(
-    "bins",
+BINS = Exercise(
+    reference.bins,
     _bins_cases,
     hints=(
         "How many posts does a fence of `num` panels have, and how many are not at an end?",
@@ -51,64 +47,6 @@ bins = Exercise(
         "Ask `np.linspace` for one more point than there are bins, and slice off the first and "
         "the last.",
     ),
-    mistakes=[
-        Mistake(
-            "one-bin-short",
-            "This makes one bin too few. It counts points where it should count the gaps between "
-            "them: a fence has one more post than it has panels.",
-            {"num + 1": "num"},
-        ),
-        Mistake(
-            "one-bin-over",
-            "This makes one bin too many. `num` counts bins, and there is one edge fewer.",
-            {"num + 1": "num + 2"},
-        ),
-        Mistake(
-            "ends-kept",
-            "`low` and `high` are among the edges. Keep only the inner ones, so that the outer "
-            "bins stay open and catch values beyond the range.",
-            {"[1:-1]": ""},
-            {"[1:-1]": "", "num + 1": "num"},
-            {"[1:-1]": "", "num + 1": "num - 1"},
-        ),
-        Mistake(
-            "one-end-kept",
-            "One end of the range is still among the edges. Both outer bins should be open.",
-            {"[1:-1]": "[1:]"},
-            {"[1:-1]": "[:-1]"},
-        ),
-        Mistake(
-            "float-step",
-            "For some ranges this gives an extra edge at `high`. Stepping by a rounded width "
-            "until you reach the end can fall just short of it. Count the edges instead.",
-            "width = (high - low) / num\nreturn np.arange(low + width, high, width)",
-            "return np.arange(low, high, (high - low) / num)[1:]",
-            """
-            width, edges = (high - low) / num, []
-            edge = low + width
-            while edge < high:
-                edges.append(edge)
-                edge += width
-            return edges
-            """,
-        ),
-        Mistake(
-            "starts-from-zero",
-            "The spacing is right, but the edges are counted from zero, not from `low`.",
-            {"[1:-1]": "[1:-1] - low"},
-        ),
-        Mistake(
-            "centres",
-            "These are the middles of the bins. The exercise asks for the borders between them.",
-            {"all_edges[1:-1]": "(all_edges[1:] + all_edges[:-1]) / 2"},
-        ),
-        Mistake(
-            "assumes-symmetry",
-            "This works only for a range that is centred on zero. Use both `low` and `high`.",
-            {"(low, high,": "(-high, high,"},
-            {"(low, high,": "(low, -low,"},
-        ),
-    ],
 )
 
 
@@ -140,12 +78,12 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
         *(case([even(n) for n in sizes()], on_edges=i % 4 == 3) for i in range(28)),
         case([even(30) for _ in range(4)]),
         *(
-            case([even(n) for n in sizes(count)]).with_twist("count")
+            case([even(n) for n in sizes(count)]).in_category("count")
             for count in (2, 1, 3, 5, 6, 6)
         ),
-        *(case([even(n) for n in (1, 0, 1, 3)], i > 1).with_twist("few") for i in range(4)),
+        *(case([even(n) for n in (1, 0, 1, 3)], i > 1).in_category("few") for i in range(4)),
         *(
-            case([np.cumsum(rng.integers(1, 20, n + 1)) / 8 - 3 for n in sizes()]).with_twist(
+            case([np.cumsum(rng.integers(1, 20, n + 1)) / 8 - 3 for n in sizes()]).in_category(
                 "uneven"
             )
             for _ in range(6)
@@ -153,9 +91,8 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
     ]
 
 
-_BIN_OF = "bisect_right(own_edges, value)"
-digitize = Exercise(
-    "digitize",
+DIGITIZE = Exercise(
+    reference.digitize,
     _digitize_cases,
     hints=(
         "For one value, how is its bin number related to the number of edges at or below it?",
@@ -164,72 +101,6 @@ digitize = Exercise(
         "Walk through the observation and the edges together with `zip`, find the bin of each "
         "value among its own edges, and collect the results in a list.",
     ),
-    mistakes=[
-        Mistake(
-            "edge-goes-down",
-            "A value exactly on an edge lands in the lower bin here. It belongs to the upper one.",
-            {_BIN_OF: "np.searchsorted(own_edges, value)"},
-        ),
-        Mistake(
-            "minus-one",
-            "The bin numbers are one too low. With only the inner edges kept, the count of edges "
-            "at or below a value is already its bin number.",
-            {_BIN_OF: f"{_BIN_OF} - 1"},
-            {_BIN_OF: f"max({_BIN_OF} - 1, 0)"},
-        ),
-        Mistake(
-            "plus-one",
-            "The bin numbers are one too high. The lowest bin is number 0.",
-            {_BIN_OF: f"{_BIN_OF} + 1"},
-        ),
-        Mistake(
-            "top-bin-lost",
-            "A value above the last edge does not get a bin of its own. There is one more bin "
-            "than there are edges.",
-            {_BIN_OF: f"min({_BIN_OF}, len(own_edges) - 1)"},
-            {_BIN_OF: f"{_BIN_OF} % max(len(own_edges), 1)"},
-        ),
-        Mistake(
-            "one-value-for-all",
-            "One variable's value is used for every variable. Was a line copied and not changed?",
-            *({"own_edges, value)": f"own_edges, observation[{i}])"} for i in range(4)),
-        ),
-        Mistake(
-            "one-set-of-edges",
-            "Every variable is measured against the same edges. Each has its own.",
-            *({"(own_edges, value)": f"(edges[{i}], value)"} for i in (0, -1)),
-        ),
-        Mistake(
-            "variables-swapped",
-            "Two variables have changed places. The value at position i goes with the edges at "
-            "position i, and its bin goes at position i of the result.",
-            *(
-                {"zip(observation, edges)": f"zip(observation[{order}], {edges})"}
-                for order in ([1, 0, 2, 3], [0, 2, 1, 3], [0, 1, 3, 2], [2, 1, 0, 3])
-                for edges in ("edges", f"[edges[i] for i in {order}]")
-            ),
-        ),
-        Mistake(
-            "variables-dropped",
-            "Some variables are left out. The result needs a bin number for every one.",
-            *({"edges)]": f"edges)]{kept}"} for kept in ("[::2]", "[2:]", "[:-1]", "[1:]", "[:1]")),
-        ),
-        Mistake(
-            "cast-for-floor",
-            "A value just below the first edge lands in bin 1. `int()` cuts towards zero, so it "
-            "rounds negative numbers up.",
-            {
-                _BIN_OF: "np.clip(int((value - own_edges[0]) / (own_edges[1] - own_edges[0])) + 1,"
-                " 0, len(own_edges))"
-            },
-        ),
-        Mistake(
-            "counts-from-top",
-            "This counts the edges above the value, so the bins are numbered from the top down.",
-            {_BIN_OF: f"len(own_edges) - {_BIN_OF}"},
-        ),
-        Mistake("four-variables", FOUR_VARIABLES, {"edges)]": "edges)][:4]"}, twist="count"),
-    ],
 )
 
 
@@ -249,12 +120,12 @@ def _index_cases(rng: np.random.Generator) -> list[Case]:
         *(Call(digits=digits, sizes=sizes) for digits, sizes in fixed),
         *(case() for _ in range(24)),
         *(case(4, 11, 50) for _ in range(4)),
-        *(case(count).with_twist("count") for count in (2, 1, 3, 5, 6, 6, 7, 7)),
+        *(case(count).in_category("count") for count in (2, 1, 3, 5, 6, 6, 7, 7)),
     ]
 
 
-state_index = Exercise(
-    "state_index",
+STATE_INDEX = Exercise(
+    reference.state_index,
     _index_cases,
     gives_index=True,
     hints=(
@@ -264,61 +135,4 @@ state_index = Exercise(
         "Keep a running total and a running weight that starts at 1. For each digit, add digit "
         "times weight to the total, and only then multiply the weight by that digit's size.",
     ),
-    mistakes=[
-        Mistake(
-            "digits-summed",
-            "This just adds the digits, so different states such as (1, 0) and (0, 1) share a "
-            "row. Each position needs its own weight.",
-            {"digit * stride": "digit"},
-        ),
-        Mistake(
-            "order-reversed",
-            "The order is reversed: here the last variable counts in ones. The first should.",
-            {"zip(digits, sizes)": "zip(digits[::-1], sizes[::-1])"},
-            {"zip(digits, sizes)": "zip(digits[::-1], sizes)"},
-        ),
-        Mistake(
-            "fixed-base",
-            "This uses the same base for every position, whatever `sizes` says. That works only "
-            "while every variable has that many bins.",
-            *(
-                {"*= size": f"*= {base}"}
-                for base in (6, 10, "sizes[0]", "max(sizes)", "len(sizes)")
-            ),
-        ),
-        Mistake(
-            "base-too-small",
-            "The base is one less than the size, so neighbouring states collide. A variable with "
-            "`size` bins has `size` digits, from 0 up.",
-            {"*= size": "*= size - 1"},
-        ),
-        Mistake(
-            "own-size-as-weight",
-            "A digit's weight is made from its own size here. It should be the product of the "
-            "sizes of the variables before it. Equal sizes hide the difference.",
-            "return sum(d * np.prod([1, *sizes[1 : i + 1]]) for i, d in enumerate(digits))",
-            """
-            row = 0
-            for place in range(len(digits)):
-                row += digits[place] * sizes[place] ** place
-            return row
-            """,
-        ),
-        Mistake(
-            "weight-one-step-early",
-            "Each weight already includes the digit's own size, so the first digit does not "
-            "count in ones. Use the weight first, and grow it afterwards.",
-            {"digit * stride": "digit * stride * size"},
-        ),
-        Mistake(
-            "weight-not-accumulated",
-            "A digit's weight is a single size here. It has to grow: it is the product of all "
-            "the sizes before it.",
-            {"stride *= size": "stride = size"},
-            {"digit * stride": "digit * size"},
-        ),
-        Mistake(
-            "four-variables", FOUR_VARIABLES, {"zip(digits,": "zip(digits[:4],"}, twist="count"
-        ),
-    ],
 )

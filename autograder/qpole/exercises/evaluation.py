@@ -1,15 +1,14 @@
-"""Lesson 07."""
+"""Lesson 07: cases and hints."""
 
 from typing import Any
 
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Call, Case, Seen, draw, ramp, with_variations
-from qpole.checks.exercise import Evidence, Exercise, Mistake
-from qpole.checks.plain import plain
-from qpole.checks.scripted import STEP, Episode, Loop, ScriptedEnv
-from qpole.exercises import cartpole
+from qpole.checks.cases import Call, Case, draw, ramp, with_variations
+from qpole.checks.exercise import Exercise
+from qpole.checks.scripted import Episode, Loop, ScriptedEnv
+from qpole.checks.values import plain
 from qpole.recipe import Recipe
 
 
@@ -24,9 +23,8 @@ def _average_cases(rng: np.random.Generator) -> list[Call]:
     return [*small, *with_variations(ramp(case, 16), "window"), long]
 
 
-_STARTS, _WINDOW = "range(len(values) - window + 1)", "values[start : start + window]"
-moving_average = Exercise(
-    "moving_average",
+MOVING_AVERAGE = Exercise(
+    reference.moving_average,
     _average_cases,
     hints=(
         "With 5 values and a window of 3, at which positions can a full window start?",
@@ -34,40 +32,6 @@ moving_average = Exercise(
         "stops one short of the number you give it.",
         "For each such start, slice out `window` values, take their mean, and collect the means.",
     ),
-    mistakes=[
-        Mistake(
-            "last-window-lost",
-            "The last full window is missing. Check where the loop stops.",
-            {"window + 1)": "window)"},
-        ),
-        Mistake(
-            "unfilled-windows",
-            "This includes windows that hang over an end of the data. Use only full ones, so the "
-            "result is shorter than the input.",
-            {_STARTS: "range(len(values))"},
-            {_STARTS: "range(len(values))", f"sum({_WINDOW}) / window": f"np.mean({_WINDOW})"},
-            "return [np.mean(values[max(0, i + 1 - window) : i + 1]) for i in range(len(values))]",
-            "return np.convolve(values, np.ones(window) / window)",
-            "return np.convolve(values, np.ones(window) / window, 'same')",
-            "return np.convolve(values, np.ones(window) / window)[: len(values)]",
-        ),
-        Mistake(
-            "sum-for-mean",
-            "These are the windows' sums. A mean divides by how many values there are.",
-            {" / window for": " for"},
-        ),
-        Mistake(
-            "floor-division",
-            "The means are rounded down. `//` does that, and `/` does not.",
-            {" / window for": " // window for"},
-        ),
-        Mistake(
-            "blocks",
-            "The window jumps by its whole width. It should slide along one value at a time.",
-            {"window + 1)": "window + 1, window)"},
-            "return [np.mean(values[i : i + window]) for i in range(0, len(values), window)]",
-        ),
-    ],
 )
 
 
@@ -118,27 +82,8 @@ def _exam_cases(rng: np.random.Generator) -> list[Case]:
     return [_Exam(first, [5, 0, 9], rng), drawn(1), drawn(4), drawn(6), wide, long]
 
 
-def _wanders(evidence: Evidence) -> bool:
-    """Right calls in the right order and a right result, but some actions are not the best."""
-
-    def actions(seen: Seen) -> list[Any]:
-        return [args["action"] for name, args in seen["events"] if name == STEP]
-
-    def rest(case: Any, seen: Seen) -> list[Any]:
-        return [name if name == STEP else [name, args] for name, args in case.calls(seen)]
-
-    case, first = evidence[0]
-    if rest(case, first) != rest(case, case.expect(reference.evaluate)):
-        return False
-    # The long episode stays in the same two rows, so only chance can vary the action there.
-    theirs = actions(max(evidence, key=lambda pair: len(pair[1]["events"]))[1])
-    return len(set(theirs[20::2])) > 1 and len(set(theirs[21::2])) > 1
-
-
-_GREEDY = "int(brain.q_table[brain.digitize_state(observation)].argmax())"
-_MEAN = "sum(lengths) / len(lengths)"
-evaluate = Exercise(
-    "evaluate",
+EVALUATE = Exercise(
+    reference.evaluate,
     _exam_cases,
     hints=(
         "`brain.decide_action` may explore. How can you get the best action without it?",
@@ -147,59 +92,6 @@ evaluate = Exercise(
         "Define a small function inside `evaluate` that maps an observation to its best action. "
         "Call `run_episode` with it once per seed, and return the mean of the results.",
     ),
-    mistakes=[
-        Mistake(
-            "still-explores",
-            "Some actions are random. A test should be greedy: take the best action in the table, "
-            "and do not ask `decide_action`, which explores.",
-            {_GREEDY: "brain.decide_action(observation, 0)"},
-            sign=_wanders,
-        ),
-        Mistake(
-            "still-learns",
-            "The table changes during the test, so the result is not about the agent that you "
-            "were handed.",
-            {"    lengths =": "    brain.q_table[0, 0] -= 1\n    lengths ="},
-            sign=lambda evidence: all(
-                ["brain.update_q_table", {}] in seen["events"] for _, seen in evidence
-            ),
-        ),
-        Mistake(
-            "one-short",
-            "Each episode is counted one step short. The step that ends it was taken too.",
-            {_MEAN: f"{_MEAN} - 1"},
-        ),
-        Mistake(
-            "truncation-ignored",
-            cartpole.TRUNCATION_IGNORED,
-            """
-            lengths = []
-            for seed in seeds:
-                (observation, _), terminated = env.reset(seed=seed), False
-                lengths.append(0)
-                while not terminated:
-                    action = brain.q_table[brain.digitize_state(observation)].argmax()
-                    observation, _, terminated, _, _ = env.step(action)
-                    lengths[-1] += 1
-            return np.mean(lengths)
-            """,
-        ),
-        Mistake(
-            "not-the-mean",
-            "The episodes are played rightly, but the result is not their mean length.",
-            *(
-                {_MEAN: other}
-                for other in ("sum(lengths)", "np.median(lengths)", "lengths[-1]", "max(lengths)")
-            ),
-        ),
-        Mistake(
-            "seeds-unused",
-            "The episodes do not each get their own seed from `seeds`.",
-            {"greedy, seed)": "greedy, None)"},
-            {"greedy, seed)": "greedy, seeds[0])"},
-            {"in seeds]": "in range(len(seeds))]"},
-        ),
-    ],
 )
 
 
@@ -230,9 +122,8 @@ def _interval_cases(rng: np.random.Generator) -> list[Call]:
     return [first, repeats, *map(case, sizes)]
 
 
-_ENDS = "ordered[k - 1], ordered[n - k]"
-median_interval = Exercise(
-    "median_interval",
+MEDIAN_INTERVAL = Exercise(
+    reference.median_interval,
     _interval_cases,
     hints=(
         "In a sorted list of n values, at which index is the 1st smallest? And the 1st largest?",
@@ -241,31 +132,4 @@ median_interval = Exercise(
         "Make a sorted copy, compute k from its length and round it down, then return the k-th "
         "value from the bottom and the k-th from the top.",
     ),
-    mistakes=[
-        Mistake(
-            "unsorted",
-            "This counts in from the ends of the values as they came. Sort them first.",
-            {"sorted(values)": "values"},
-        ),
-        Mistake(
-            "index-off-by-one",
-            "An end is one place out. The k-th smallest value has k - 1 values before it, and the "
-            "k-th largest has k - 1 after it. And k itself is rounded down.",
-            {_ENDS: "ordered[k], ordered[n - k]"},
-            {_ENDS: "ordered[k], ordered[n - k - 1]"},
-            {_ENDS: "ordered[k - 1], ordered[n - k - 1]"},
-        ),
-        Mistake(
-            "rounded-to-nearest",
-            "k is not rounded down, so the interval is sometimes narrower than 95% allows.",
-            {"math.floor": "round"},
-        ),
-        Mistake(
-            "spread-of-runs",
-            "This range holds most of the single runs. The exercise asks where their median "
-            "lies, which is known far more closely.",
-            "return tuple(np.percentile(values, [2.5, 97.5]))",
-            "return tuple(np.percentile(values, [5, 95]))",
-        ),
-    ],
 )

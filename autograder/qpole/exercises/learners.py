@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Call, Case, Seen, TableUpdate, changed_cells, draw
+from qpole.checks.cases import Behaviour, Call, Case, TableUpdate, changed_cells, draw
 from qpole.checks.chance import Choices, RandomTable
-from qpole.checks.plain import plain, shown, shown_call
+from qpole.checks.values import plain, shown, shown_call
 from qpole.recipe import Recipe
 
 _DECOY = Recipe(num_bins=(1, 2, 1, 2), eta=0.11, gamma=0.22, epsilon_start=0.33)
@@ -25,8 +25,8 @@ class Learner:
     brain_of: Callable[[Any], Any]
 
 
-BRAIN = Learner("update_q_table", "decide_action", lambda brain: brain)
-AGENT = Learner("update_q_function", "get_action", lambda agent: agent.brain)
+A_BRAIN = Learner("update_q_table", "decide_action", lambda brain: brain)
+AN_AGENT = Learner("update_q_function", "get_action", lambda agent: agent.brain)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class _Row(Call):
     def describe(self, name: str) -> str:
         return f"{self.setup.describe(name, 'ranges')}\n.{super().describe(self.part)}"
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         built = self.setup.build(piece, np.random.default_rng(0))
         super().observe(self.setup.learner.brain_of(built).digitize_state, seen)
 
@@ -115,7 +115,7 @@ class _Update(TableUpdate):
             f"{shown(plain(self.table[following]))}."
         )
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         built = self.setup.build(piece, np.random.default_rng(0))
         for _ in range(2):  # the second update must be no different from the first
             self.setup.table_of(built)[:] = self.table.copy()
@@ -170,7 +170,7 @@ def learner_cases(learner: Learner, rng: np.random.Generator) -> list[Case]:
         _Table(setup(actions=3), rng),
         _Table(setup((6, 7, 5, 8), 3), rng),
         *(_Row(setup(), rng) for _ in range(8)),
-        *(_Row(setup(sizes), rng).with_twist("count") for sizes in other_counts),
+        *(_Row(setup(sizes), rng).in_category("count") for sizes in other_counts),
         _Update(setup((2, 1, 1, 2), 2), False, 1.0, rng),
         *(_Update(setup(), i % 3 == 0, draw(rng, -2, 2, 1) * (i > 2), rng) for i in range(10)),
         *(_Update(setup(actions=12), False, 0.5, rng) for _ in range(6)),
@@ -181,5 +181,5 @@ def learner_cases(learner: Learner, rng: np.random.Generator) -> list[Case]:
         _Decision(setup(actions=8, epsilon_start=0.9), 3, 400, rng),
         _Decision(setup(actions=8, epsilon_start=0.8), 900, 200, rng),
         # It takes this many draws to see that a rare thing never happens.
-        *([_Decision(setup((2, 1, 1, 1), 30, 1.0), 100, 2200, rng)] if learner is BRAIN else []),
+        *([_Decision(setup((2, 1, 1, 1), 30, 1.0), 100, 2200, rng)] if learner is A_BRAIN else []),
     ]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Case, Mismatch, Seen
+from qpole.checks.cases import Behaviour, Case, Mismatch
 from qpole.checks.limits import Stopped
-from qpole.checks.plain import plain, shown, shown_call
 from qpole.checks.scripted import CHOOSE, Episode, Loop, ScriptedEnv
+from qpole.checks.values import plain, shown, shown_call
 from qpole.recipe import Recipe
 
 _TASK = ("max_steps", "success_steps", "streak_goal", "max_episodes")
@@ -113,7 +113,7 @@ class _Construction(Case):
     def describe(self, name: str) -> str:
         return _construction(name, self.recipe, self.seed, ("num_bins", *_TASK))
 
-    def observe(self, piece: Any, seen: Seen) -> None:
+    def observe(self, piece: Any, seen: Behaviour) -> None:
         made = [piece(self.recipe, seed) for seed in (self.seed, self.seed, self.seed + 1)]
         first, again, other = (np.array(one.agent.brain.q_table) for one in made)
         seen["shape"] = list(first.shape)
@@ -124,7 +124,7 @@ class _Construction(Case):
         with suppress(Stopped):
             seen["lengths"] = _outcome(made[0].run()).get("lengths")
 
-    def compare(self, seen: Seen, right: Seen) -> Mismatch | None:
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         for key, wanted in self.WANTED.items():
             if seen[key] != right[key]:
                 got = "the opposite" if seen[key] is False else shown(seen[key])

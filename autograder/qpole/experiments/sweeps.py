@@ -13,7 +13,6 @@ import numpy as np
 from qpole.machine import usable_cores
 from qpole.recipe import MAX_COUNT, SCHEDULES, Recipe
 from qpole.reference import bins
-from qpole.reference.options import require_cartpole
 
 QUIET_SECONDS = 2.0
 
@@ -44,12 +43,12 @@ def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = Non
     """
     if not isinstance(recipe, Recipe):
         raise TypeError(f"sweep needs a Recipe, not {type(recipe).__name__}")
-    require_cartpole(recipe)
+    recipe.require_variables(4)
     seeds = _checked_seeds(seeds)
     if evaluate_steps is not None and not _whole(evaluate_steps, 1, MAX_COUNT):
         raise ValueError(f"evaluate_steps must be from 1 to {MAX_COUNT:,}, not {evaluate_steps!r}")
 
-    from qpole.experiments.kernel import trainer_for  # Numba is slow to import
+    from qpole.experiments.compiled import trainer_for  # Numba is slow to import
 
     stop = np.zeros(1, dtype=bool)
     shared = (_settings(recipe, evaluate_steps or 0), _edges(recipe), stop)

@@ -5,7 +5,6 @@ needs, which leaves out the network, new processes, signals, and the changes to 
 does not cover (modes, owners, times). Resource limits cap its memory and file sizes.
 """
 
-import ctypes
 import errno
 import os
 import resource
@@ -15,8 +14,8 @@ import sys
 import sysconfig
 import termios
 from pathlib import Path
+from typing import Any
 
-import gymnasium
 import numpy
 
 import qpole
@@ -37,19 +36,9 @@ SYSTEM_PATHS = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo"),
     *("/etc/ld.so.cache", "/dev/urandom", "/sys/devices/system/cpu"),
 )
-# From seccomp.h, sched.h and fcntl.h.
-_ALLOW, _ERRNO, _EQUAL, _MASKED_EQUAL, _CLONE_THREAD = 0x7FFF0000, 0x00050000, 4, 7, 0x10000
-_UNEQUAL, _SOCKET_TYPE = 1, 0xF
+# From sched.h, socket.h and fcntl.h.
+_CLONE_THREAD, _SOCKET_TYPE = 0x10000, 0xF
 _HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicating a descriptor, and its flags
-
-
-class _Comparison(ctypes.Structure):
-    _fields_ = (
-        ("argument", ctypes.c_uint),
-        ("operator", ctypes.c_int),
-        ("a", ctypes.c_uint64),
-        ("b", ctypes.c_uint64),
-    )
 
 
 class Confinement:
@@ -62,42 +51,10 @@ class Confinement:
 
             self.landlock = py_landlock
             py_landlock.get_abi_version()
-            self.seccomp = ctypes.CDLL("libseccomp.so.2")
-            self.filter = self._system_call_filter()
+            self.filter = _system_call_filter()
         except Exception as error:
             self.problem = f"Landlock and libseccomp are needed ({error})"
         self.readable = _library_paths()
-
-    def _system_call_filter(self) -> ctypes.c_void_p:
-        library = self.seccomp
-        library.seccomp_init.restype = ctypes.c_void_p
-        context = ctypes.c_void_p(library.seccomp_init(_ERRNO | errno.EPERM))
-
-        def rule(call: str, *tests: _Comparison, action: int = _ALLOW) -> None:
-            number = library.seccomp_syscall_resolve_name(call.encode())
-            if number >= 0:  # not every processor has every call
-                listed = (_Comparison * len(tests))(*tests)
-                _succeeds(
-                    library.seccomp_rule_add_array(context, action, number, len(tests), listed)
-                )
-
-        for call in ALLOWED:
-            rule(call)
-        rule("clone", _Comparison(0, _MASKED_EQUAL, _CLONE_THREAD, _CLONE_THREAD))
-        rule("clone3", action=_ERRNO | errno.ENOSYS)  # libc then uses clone, whose flags we see
-        # An event loop, for `await`, talks to itself through a pair that can reach nothing else.
-        rule("socketpair", _Comparison(1, _MASKED_EQUAL, _SOCKET_TYPE, socket.SOCK_STREAM))
-        rule("ioctl", _Comparison(1, _EQUAL, termios.FIONBIO, 0))
-        rule("ioctl", _Comparison(1, _UNEQUAL, termios.FIONBIO, 0), action=_ERRNO | errno.ENOTTY)
-        rule("prlimit64", _Comparison(2, _EQUAL, 0, 0))  # reading limits only
-        for command in _HARMLESS_FCNTL:
-            rule("fcntl", _Comparison(1, _EQUAL, command, 0))
-        # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
-        for call, flags in (("open", 1), ("openat", 2)):
-            rule(call, _Comparison(flags, _MASKED_EQUAL, os.O_TRUNC, 0))
-            for mode in (os.O_WRONLY, os.O_RDWR):
-                rule(call, _Comparison(flags, _MASKED_EQUAL, os.O_ACCMODE, mode))
-        return context
 
     def apply(self, order: Order) -> None:
         """Leave one folder to write in. Raises OSError if anything cannot be done."""
@@ -127,17 +84,41 @@ class Confinement:
             hard = resource.getrlimit(limit)[1]
             allowed = int(most if hard == resource.RLIM_INFINITY else min(most, hard))
             resource.setrlimit(limit, (allowed, allowed))
-        _succeeds(self.seccomp.seccomp_load(self.filter))
+        self.filter.load()
 
 
-def _succeeds(status: int) -> None:
-    if status < 0:
-        raise OSError(f"seccomp failed ({os.strerror(-status)})")
+def _system_call_filter() -> Any:
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, Arch, Arg, SyscallFilter, resolve_syscall
+
+    rules = SyscallFilter(ERRNO(errno.EPERM))
+
+    def rule(call: str, *tests: Arg, action: int = ALLOW) -> None:
+        number = resolve_syscall(Arch.NATIVE, call)
+        if number >= 0:  # not every processor has every call
+            rules.add_rule(action, number, *tests)
+
+    for call in ALLOWED:
+        rule(call)
+    rule("clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    rule("clone3", action=ERRNO(errno.ENOSYS))  # libc then uses clone, whose flags we see
+    # An event loop, for `await`, talks to itself through a pair that can reach nothing else.
+    rule("socketpair", Arg(1, MASKED_EQ, _SOCKET_TYPE, socket.SOCK_STREAM))
+    rule("ioctl", Arg(1, EQ, termios.FIONBIO))
+    rule("ioctl", Arg(1, NE, termios.FIONBIO), action=ERRNO(errno.ENOTTY))
+    rule("prlimit64", Arg(2, EQ, 0))  # reading limits only
+    for command in _HARMLESS_FCNTL:
+        rule("fcntl", Arg(1, EQ, command))
+    # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
+    for call, flags in (("open", 1), ("openat", 2)):
+        rule(call, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            rule(call, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+    return rules
 
 
 def _library_paths() -> list[Path]:
     paths = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), *SYSTEM_PATHS]
     paths += [*site.getsitepackages(), site.getusersitepackages(), f"{sys.base_prefix}/lib"]
-    paths += [package.__path__[0] for package in (qpole, numpy, gymnasium)]
+    paths += [package.__path__[0] for package in (qpole, numpy)]
     found = {Path(path).resolve() for path in paths if os.path.exists(path)}
     return [path for path in found if not found.intersection(path.parents)]

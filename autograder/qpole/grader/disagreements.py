@@ -2,17 +2,15 @@
 
 import re
 
-from qpole.checks.verdict import Verdict
-from qpole.exercises import EXERCISES
-from qpole.grader.work import Work
-from qpole.tutor import BORROWED_SCORE
+from qpole.checks.verdict import BORROWED_SCORE, Verdict
+from qpole.grader.student_notebook import StudentNotebook
 
 _PASS = re.compile(r"^(\w+): passed\.$", re.MULTILINE)
 _CARD = re.compile(rf"(\d{{1,4}}) of ([1-9]\d{{0,3}}) thresholds met(?!.*\s*{BORROWED_SCORE})")
 
 
 def disagreements(
-    work: Work, exercises: dict[str, Verdict], tests: dict[str, Verdict]
+    work: StudentNotebook, exercises: dict[str, Verdict], tests: dict[str, Verdict]
 ) -> list[str]:
     """A line for each, with both results. `tests` has the instructor's own, by grade id."""
     printed = "\n".join(cell.printed for cell in work.cells)
@@ -21,7 +19,8 @@ def disagreements(
     met, total = max(cards, key=lambda card: card[0] / card[1], default=(0, 1))
     found = []
     for name, verdict in exercises.items():
-        if EXERCISES[name].score and met / total > verdict.credit + 1e-9:
+        is_scored = work.template.curriculum.exercises[name].score
+        if is_scored and met / total > verdict.credit + 1e-9:
             ours = f"{verdict.credit * total:g} of {total}"
             found.append(f"{name}: the saved output shows {met} of {total}, but we award {ours}")
         elif name in passes and not verdict.passed:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from qpole.checks.slips import SLIPS, slip_of_error
 from qpole.checks.verdict import Verdict
-from qpole.grader.protocol import Message
+from qpole.grader.protocol import Reply
 from qpole.grader.session import Died
 from qpole.grader.template import Test
 
@@ -19,7 +19,7 @@ class Ending:
     result: str | None = None  # its last value, if that is a number
 
     @classmethod
-    def of(cls, reply: Message) -> "Ending":
+    def of(cls, reply: Reply) -> "Ending":
         """A worker's account of a cell. Raises Died if it is not one."""
         try:
             kind = said = line = ""

@@ -5,22 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from qpole.checks.verdict import Verdict
-from qpole.exercises import EXERCISES
 from qpole.grader import orders
 from qpole.grader.batch import TryAlone
 from qpole.grader.disagreements import disagreements
 from qpole.grader.names import words_in
 from qpole.grader.orders import Step
+from qpole.grader.protocol import PLOTTING
 from qpole.grader.run import Attempt, Brief, Restart, Run, Setbacks
 from qpole.grader.runner import Runner
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Test
-from qpole.grader.work import Work
 
-# What to get ready beforehand, and the words in a student's code that call for it.
-_PRELOADS = {
-    "sweep": {"sweep", "explorer", "numba"},
-    "plots": {"matplotlib", "pylab", "pictures"},
-}
 _HOW_IT_PASSED = {
     "later": "{} was rewritten or completed further down; that counts",
     "as last run": "{} passes with the cells in the order in which they were last run; that counts",
@@ -36,7 +31,9 @@ class Marks:
     pickles: dict[str, bytes] = field(default_factory=dict)  # the pieces that pass, if asked for
 
 
-def mark(work: Work, runner: Runner, seeds: dict[str, int], pickles: bool = False) -> Marks:
+def mark(
+    work: StudentNotebook, runner: Runner, seeds: dict[str, int], pickles: bool = False
+) -> Marks:
     """Mark on the public inputs, then on the grading `seeds` or, without them, on new ones.
 
     Raises TryAlone if something was stopped, points were lost, and other work was running.
@@ -55,7 +52,9 @@ def mark(work: Work, runner: Runner, seeds: dict[str, int], pickles: bool = Fals
 
 
 class _Marker:
-    def __init__(self, work: Work, runner: Runner, seeds: dict[str, int], pickles: bool) -> None:
+    def __init__(
+        self, work: StudentNotebook, runner: Runner, seeds: dict[str, int], pickles: bool
+    ) -> None:
         self.work, self.template, self.runner, self.seeds = work, work.template, runner, seeds
         self.wants_pickles, self.pickles = pickles, dict[str, bytes]()
         self.exercises: dict[str, Verdict] = {}
@@ -91,6 +90,7 @@ class _Marker:
         hidden, runs = self.template.has_hidden_tests, []
         exercises, tests = self._open_exercises(), self._open_tests()
         brief = Brief(
+            curriculum=self.template.curriculum,
             steps=steps,
             exercises=exercises,
             tests=[] if hidden else tests,
@@ -120,9 +120,9 @@ class _Marker:
     def _performed(self, brief: Brief, order: str, setbacks: Setbacks) -> Run:
         work, run = self.work, None
         environment = {} if self.template.exercises else {"NBGRADER_EXECUTION": "autograde"}
-        preload = self._preload(brief.steps)
+        preload, known = self._preload(brief.steps), list(brief.curriculum.exercises)
         while run is None:
-            fresh = self.runner.session(work.files, work.directory, preload, environment)
+            fresh = self.runner.session(work.files, work.directory, preload, environment, known)
             with suppress(Restart), fresh as session:
                 run = Run(brief, session, setbacks).perform()
         for name in brief.exercises:
@@ -144,8 +144,8 @@ class _Marker:
         code = [step.code for step in steps if not step.is_setup or not self.template.exercises]
         modules = [path for name, path in self.work.files.items() if name.endswith(".py")]
         words = words_in("\n".join([*code, *(path.read_text("latin-1") for path in modules)]))
-        heavy = [name for name, signs in _PRELOADS.items() if self.runner.alone or signs & words]
-        return [*self.template.exercises, *heavy]
+        slow = [*self.template.curriculum.warm_ups, *PLOTTING]
+        return [*self.template.exercises, *(w for w in slow if self.runner.alone or w in words)]
 
     def _take_exercise(self, name: str, run: Run, order: str) -> None:
         attempts = [a for a in run.attempts[name] if a.final or not a.verdict.passed]
@@ -180,7 +180,9 @@ class _Marker:
             if not step.test and words_in(step.source) & {name, *missing}
             if step.cell not in self.work.untouched
         ][:2]
-        if attempt and not (errors and attempt.verdict.unwritten and _is_value(name)):
+        # A cell sets a value to None before it works it out, so an error leaves it "unwritten".
+        is_value = self.template.curriculum.exercises[name].origin
+        if attempt and not (errors and attempt.verdict.unwritten and is_value):
             return replace(attempt.verdict, evidence=attempt.verdict.evidence + errors)
         why = "; running the notebook's code went wrong first" if errors else ""
         return Verdict(name, diagnosis=f"No cell defines {name}{why}.", evidence=errors)
@@ -206,11 +208,6 @@ class _Marker:
 
 def _is_short(verdict: Verdict | None) -> bool:
     return verdict is None or verdict.credit < 1
-
-
-def _is_value(name: str) -> bool:
-    """Whether an answer is a value. Its cell sets it to None first, so an error leaves it that."""
-    return not callable(EXERCISES[name].answer)
 
 
 def _worth(verdict: Verdict) -> tuple[float, bool, bool, bool]:

@@ -2,11 +2,12 @@
 
 import builtins
 from dataclasses import dataclass
+from itertools import takewhile
 
 from qpole.grader.names import names_in
 from qpole.grader.notebook import Cell
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template, Test
-from qpole.grader.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Step:
         return self.test.own if self.test else self.source
 
 
-def top_to_bottom(work: Work) -> list[Step]:
+def top_to_bottom(work: StudentNotebook) -> list[Step]:
     """Every code cell as it stands, with what the course needs put back where it was deleted."""
     template = work.template
     tests = {test.cell: test for test in template.tests}
@@ -57,8 +58,8 @@ def as_last_run(steps: list[Step]) -> list[Step]:
     if not ordered:
         return []
     # A set-up cell that was run again has lost its first count.
-    first = [step for step in steps[:1] if step.is_setup and step is not ordered[0]]
-    return first + ordered
+    first = [step for step in takewhile(lambda step: not step.test, steps) if step.is_setup]
+    return ordered if ordered[: len(first)] == first else first + ordered
 
 
 def without_idle_demonstrations(steps: list[Step], template: Template) -> list[Step]:
@@ -117,7 +118,9 @@ def _courses_step(
     return Step(template.full_source(cell), is_setup=is_setup, is_demonstration=skippable)
 
 
-def _steps_for(work: Work, cell: Cell, number: int, tests: dict[Cell, Test]) -> list[Step]:
+def _steps_for(
+    work: StudentNotebook, cell: Cell, number: int, tests: dict[Cell, Test]
+) -> list[Step]:
     template, origin, untouched = work.template, work.origin.get(cell), cell in work.untouched
     theirs = []
     if cell.kind == "code" and cell.source.strip():

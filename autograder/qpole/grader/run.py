@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from qpole.checks.cases import Seen
-from qpole.checks.exercise import Exercise
+from qpole.checks.cases import Behaviour
+from qpole.checks.curriculum import Curriculum
+from qpole.checks.exercise import PUBLIC_SEED, Exercise
 from qpole.checks.limits import Allowance
 from qpole.checks.policy import first_round, second_round
-from qpole.checks.probe import PUBLIC_SEED
+from qpole.checks.recording import RecordedExercise, encoded_cases
 from qpole.checks.verdict import Verdict
 from qpole.errors import Refusal
-from qpole.exercises import EXERCISES, earlier_than
 from qpole.grader.batch import TryAlone
 from qpole.grader.endings import Ending, own_test_verdict
 from qpole.grader.orders import Step
-from qpole.grader.protocol import Message
+from qpole.grader.protocol import Probe, Reply, Request, RunCell
 from qpole.grader.session import Died, Session
 from qpole.grader.template import Test
 
@@ -38,7 +38,7 @@ class Setbacks:
     """What had to be stopped in one order of the cells. Later runs do not wait for it again."""
 
     statements: dict[tuple[Step, int], tuple[int, str]] = field(default_factory=dict)  # line, slip
-    probes: dict[tuple[object, ...], list[Seen]] = field(default_factory=dict)
+    probes: dict[tuple[object, ...], list[Behaviour]] = field(default_factory=dict)
     stops: int = 0
     seconds: float = 0.0
 
@@ -52,6 +52,7 @@ class Setbacks:
 class Brief:
     """What a run is to do."""
 
+    curriculum: Curriculum
     steps: list[Step]
     exercises: list[str]  # whose verdicts are wanted
     tests: list[Test]  # the instructor's own tests whose results are wanted
@@ -77,6 +78,7 @@ class Attempt:
 class Run:
     def __init__(self, brief: Brief, session: Session, setbacks: Setbacks) -> None:
         self.brief, self.session, self.setbacks = brief, session, setbacks
+        self.exercises = brief.curriculum.exercises
         self.attempts: dict[str, list[Attempt]] = {name: [] for name in brief.exercises}
         self.tests: dict[Test, list[Verdict]] = {test: [] for test in brief.tests}
         self.endings: dict[Step, Ending] = {}
@@ -107,7 +109,7 @@ class Run:
     def _passes(self, name: str) -> bool:
         """Whether nothing later can do better. A score on other seeds could always be better."""
         passes = any(attempt.verdict.passed for attempt in self.attempts[name])
-        return passes and not EXERCISES[name].score
+        return passes and not self.exercises[name].score
 
     def _test_passes(self, test: Test) -> bool:
         return any(verdict.credit == 1 for verdict in self.tests[test])
@@ -126,7 +128,7 @@ class Run:
         if name in self.attempts and not self._passes(name):
             held = self.ask({"do": "find", "name": name}).get("answer")
             if held is not None:
-                self._examine(EXERCISES[name], held, step, scoring=True)
+                self._examine(self.exercises[name], held, step, scoring=True)
 
     def _examine(self, exercise: Exercise, held: int, step: Step | None, scoring: bool) -> Verdict:
         self.moments += 1
@@ -158,7 +160,12 @@ class Run:
             return self.endings[step]
         allowance = Allowance(self._cell_seconds())
         carry_on = self.brief.carry_on and not step.test and not (step.cell and step.cell.failed)
-        request = {"do": "run", "source": source, "left_out": list(left_out), "carry_on": carry_on}
+        request: RunCell = {
+            "do": "run",
+            "source": source,
+            "left_out": list(left_out),
+            "carry_on": carry_on,
+        }
         try:
             reply = self.session.ask(request, allowance)
             while "check" in reply:
@@ -203,17 +210,17 @@ class Run:
         self.setbacks.statements[step, statement] = line, slip
         self.setbacks.count()
 
-    def _own_check(self, reply: Message, step: Step) -> dict[str, Any] | None:
+    def _own_check(self, reply: Reply, step: Step) -> dict[str, Any] | None:
         """The verdict for a `check` or `score` in a cell, or None to stop the cell."""
         self.own_checks += 1
         name, held = reply["check"], reply.get("answer")
-        if not isinstance(name, str) or name not in EXERCISES or not isinstance(held, int):
+        if not isinstance(name, str) or name not in self.exercises or not isinstance(held, int):
             raise Died
         if self.own_checks > MAX_CHECKS:
             return None
-        return asdict(self._examine(EXERCISES[name], held, step, bool(reply.get("scoring"))))
+        return asdict(self._examine(self.exercises[name], held, step, bool(reply.get("scoring"))))
 
-    def ask(self, request: Message) -> Message:
+    def ask(self, request: Request) -> Reply:
         """A request that runs little or none of the student's code."""
         try:
             return self.session.ask(request, Allowance(self.session.order.limits.seconds))
@@ -221,12 +228,21 @@ class Run:
             self.setbacks.count()
             raise Restart from None
 
-    def probe(self, answer: "_WorkersAnswer", seed: int, replaced: Sequence[str]) -> list[Seen]:
+    def probe(
+        self, answer: "_WorkersAnswer", seed: int, replaced: Sequence[str]
+    ) -> list[Behaviour]:
         key = (answer.moment, answer.exercise.id, seed == PUBLIC_SEED, *replaced)
         if key in self.setbacks.probes:
             return self.setbacks.probes[key]
         allowance = Allowance(self.session.order.limits.seconds + OWN_STOP_SECONDS)
-        request = {"do": "probe", "answer": answer.held, "seed": seed, "replaced": replaced}
+        request: Probe = {
+            "do": "probe",
+            "answer": answer.held,
+            "cases": seed,
+            "replaced": [*replaced],
+        }
+        if isinstance(answer.exercise, RecordedExercise):
+            request["cases"] = encoded_cases(answer.exercise.cases_for(seed))
         try:
             data: Any = self.session.ask(request, allowance).get("data")
             error, alive = _last_error(data), True
@@ -251,14 +267,14 @@ class _WorkersAnswer:
     held: int  # the worker's number for it
     moment: int
 
-    def probe(self, seed: int, replaced: Sequence[str]) -> list[Seen]:
+    def probe(self, seed: int, replaced: Sequence[str]) -> list[Behaviour]:
         return self.run.probe(self, seed, replaced)
 
     def helpers(self) -> dict[str, "_WorkersAnswer"]:
         found = self.run.ask({"do": "helpers", "answer": self.held})
         return {
             earlier.id: _WorkersAnswer(self.run, earlier, found[earlier.id], self.moment)
-            for earlier in earlier_than(self.exercise)
+            for earlier in self.run.brief.curriculum.stand_ins(self.exercise)
             if earlier.id in found
         }
 

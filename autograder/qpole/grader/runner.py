@@ -19,8 +19,6 @@ from qpole.grader.protocol import HOME, IN_WORKER, WORK, Limits, Order
 from qpole.grader.session import Session
 from qpole.machine import CORES
 
-__all__ = ["Limits", "Runner", "Unconfinable"]
-
 _KEPT_VARIABLES = (
     *("PATH", "SYSTEMROOT", "USERPROFILE", "LD_LIBRARY_PATH"),
     *("PYTHONHOME", "PYTHONPYCACHEPREFIX", "NUMBA_CACHE_DIR"),
@@ -59,6 +57,7 @@ class Runner:
         directory: PurePosixPath = PurePosixPath(),  # noqa: B008
         preload: Sequence[str] = (),
         environment: Mapping[str, str] = {},
+        exercises: Sequence[str] = (),
     ) -> Iterator[Session]:
         if self._closed:
             raise RuntimeError("grading has ended")
@@ -72,6 +71,7 @@ class Runner:
                 str(folder),
                 str(folder / WORK / directory),
                 dict(environment),
+                list(exercises),
                 list(preload),
                 self.limits,
                 self.private,

@@ -16,10 +16,10 @@ import threading
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, NoReturn
 
-from qpole.checks.probe import PUBLIC_SEED, probe
-from qpole.checks.sources import program_with
-from qpole.exercises import EXERCISES
-from qpole.grader.protocol import Order
+from qpole.checks.curriculum import built_in
+from qpole.checks.exercise import PUBLIC_SEED
+from qpole.checks.probe import probe
+from qpole.grader.protocol import PLOTTING, Order
 from qpole.grader.shell import NotebookShell
 from qpole.grader.worker import Worker
 
@@ -37,13 +37,15 @@ def typed(value: int) -> float:
 
 def preload(name: str) -> None:
     """Import and compile now what a notebook would otherwise spend its own time on."""
-    if name in EXERCISES:
-        probe(EXERCISES[name], program_with(EXERCISES[name].source)[name], PUBLIC_SEED)
-    elif name == "sweep":
-        from qpole import Recipe, sweep
-
-        sweep(Recipe(max_episodes=1), [0])
-    else:
+    curriculum = built_in()
+    if exercise := curriculum.exercises.get(name):
+        cases = exercise.cases_for(PUBLIC_SEED)
+        probe(exercise, lambda *_: None, cases[:1])
+        for case in cases:
+            exercise.expected(case)
+    elif name in curriculum.warm_ups:
+        curriculum.warm_ups[name]()
+    elif name in PLOTTING:
         pyplot = importlib.import_module("matplotlib.pyplot")
         pyplot.close(pyplot.subplots()[0])
 

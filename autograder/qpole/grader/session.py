@@ -11,7 +11,7 @@ from typing import IO
 import psutil
 
 from qpole.checks.limits import Allowance, ticks
-from qpole.grader.protocol import POSITION, Message, Order
+from qpole.grader.protocol import POSITION, Order, Reply, Request
 
 MAX_REPLY = 8 * 2**20
 MAX_THREADS = 64
@@ -36,7 +36,7 @@ class Session:
         self._pressed: Allowance | None = None  # the last one that the stop button was pressed for
         self._switching = threading.Lock()  # so that a stop never hits the next request
 
-    def ask(self, request: Message, allowance: Allowance) -> Message:
+    def ask(self, request: Request, allowance: Allowance) -> Reply:
         """The worker's next message. The time until then is charged to `allowance`."""
         self._allowance = allowance
         try:

@@ -12,7 +12,8 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from qpole.checks.guard import AskedForInput, Nowhere, refuse_input
-from qpole.checks.probe import describe_error
+from qpole.checks.observing import describe_error
+from qpole.grader.protocol import CellReport
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 SCRIPTS = ("script", "bash", "sh", "perl", "ruby", "python", "python2", "python3", "pypy", "cmd")
@@ -49,7 +50,7 @@ class NotebookShell(InteractiveShell):
         announce: Callable[[int, int], None],
         left_out: Collection[int] = (),
         carry_on: bool = False,
-    ) -> dict[str, Any]:
+    ) -> CellReport:
         """Run a cell, and return how it ended as plain data.
 
         `announce` is told the number and line of each top-level statement. One in `left_out` is not

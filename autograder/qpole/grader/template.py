@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from qpole.exercises import EXERCISES, LESSONS
+from qpole.checks import handouts
+from qpole.checks.curriculum import DEMONSTRATION, Curriculum, built_in
 from qpole.grader.files import files_in
 from qpole.grader.notebook import Cell, Notebook, read_notebook, squeezed
-from qpole.lessons import DEMONSTRATION, lesson_file
 
+_UNANSWERED = "YOUR ANSWER HERE"
 _KIT_CALL = re.compile(
     r"""(?:check\(["'](\w+)["'], *\1\)|score\((\w+)(?:, *out_of=[\d.]+)?\))\s*(#.*)?"""
 )
@@ -34,10 +35,27 @@ class Template:
     hidden_sources: dict[str, str]  # by grade id: a locked cell's text with its hidden tests
     folder: Path | None = None  # holds the lesson's own files
     earlier: Sequence[Notebook] = ()  # copies that were handed out before this one
+    curriculum: Curriculum = field(default_factory=built_in)
 
     @classmethod
-    def of_kit(cls, lesson: str) -> "Template":
-        return cls(lesson, read_notebook(lesson_file(lesson)), {})
+    def of_kit(cls, curriculum: Curriculum, lesson: str) -> "Template":
+        return cls(
+            lesson, read_notebook(curriculum.lessons[lesson].notebook), {}, curriculum=curriculum
+        )
+
+    @classmethod
+    def of_handout(cls, curriculum: Curriculum, name: str, notebook: Notebook) -> "Template | None":
+        """The handout as a student's own notebook shows it, if it has an instructor's exercises."""
+        packed = [c.source for c in notebook.cells if c.grade_id == handouts.CELL_ID]
+        handout = handouts.handout_in(packed[0]) if packed else None
+        if handout is None:
+            return None
+        known = curriculum.extended(handout["lesson"], handouts.exercises_of(handout))
+        cells = [
+            replace(cell, source=_UNANSWERED) if cell.nbgrader.get("solution") else cell
+            for cell in notebook.cells
+        ]
+        return cls(name, Notebook(cells, notebook.metadata), {}, curriculum=known)
 
     @property
     def cells(self) -> list[Cell]:
@@ -87,7 +105,8 @@ class Template:
     @cached_property
     def wordings(self) -> dict[str, Cell | None]:
         """Each text that students were ever given, and the cell that now stands for it, if any."""
-        kit = [read_notebook(lesson_file(self.name))] if self.name in LESSONS else []
+        lesson = self.curriculum.lessons.get(self.name)
+        kit = [read_notebook(lesson.notebook)] if lesson and lesson.home else []
         now = {cell.grade_id or cell.id: cell for cell in self.cells if cell.grade_id or cell.id}
         wordings = {
             squeezed(cell.source): now.get(cell.grade_id or cell.id)
@@ -99,16 +118,17 @@ class Template:
         return wordings
 
     def _test(self, cell: Cell) -> Test:
-        exercises, own = _split(self.full_source(cell))
-        return Test(cell, float(cell.nbgrader["points"]), exercises, own, _split(cell.source)[1])
+        exercises, own = _split(self.full_source(cell), self.curriculum)
+        _, visible = _split(cell.source, self.curriculum)
+        return Test(cell, float(cell.nbgrader["points"]), exercises, own, visible)
 
 
-def _split(source: str) -> tuple[tuple[str, ...], str]:
+def _split(source: str, curriculum: Curriculum) -> tuple[tuple[str, ...], str]:
     """The exercises that a test cell checks, and the rest of its code, on the same lines."""
     exercises, rest = dict[str, None](), []
     for line in source.splitlines():
         call = _KIT_CALL.fullmatch(line)
-        if call and (name := call[1] or call[2]) in EXERCISES:
+        if call and (name := call[1] or call[2]) in curriculum.exercises:
             exercises[name], line = None, ""
         rest.append(line)
     has_code = any(line.strip() and not line.lstrip().startswith("#") for line in rest)

@@ -8,18 +8,18 @@ import site
 import sys
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 from types import FrameType
-from typing import IO, Any
+from typing import IO
 
 import cloudpickle
 
-from qpole import tutor
-from qpole.checks.exercise import Exercise
+from qpole.checks import handouts, policy
 from qpole.checks.policy import LocalAnswer
+from qpole.checks.recording import decoded_cases
 from qpole.checks.verdict import Verdict
-from qpole.exercises import EXERCISES
-from qpole.grader.protocol import HOME, POSITION, Message, Order
+from qpole.grader.protocol import HOME, POSITION, CellReport, Order, Reply
 from qpole.grader.shell import NotebookShell
 
 
@@ -33,7 +33,7 @@ class Worker:
         self.in_cell = False
         # The grader reads this only after a stop, so a statement costs it no message.
         self.position = Path(order.folder, POSITION).open("wb", buffering=0)  # noqa: SIM115
-        self.examine_here, tutor.examine = tutor.examine, self._examine
+        self.examine_here, policy.examine = policy.examine, self._examine
         signal.signal(signal.SIGINT, self._stop_button)
         self._move_in()
 
@@ -46,11 +46,11 @@ class Worker:
         sys.path.insert(min(packages, default=len(sys.path)), "")
         sys.dont_write_bytecode = True  # a file rewritten within a second would be taken as old
 
-    def send(self, message: Message) -> None:
+    def send(self, message: Reply) -> None:
         self.replies.write(self.encode(message).encode() + b"\n")
         self.replies.flush()
 
-    def serve(self) -> Message:
+    def serve(self) -> Reply:
         """Answer requests, until one says to go on with the cell or the grader is gone."""
         while line := self.requests.readline():
             request = self.decode(line.decode())
@@ -68,7 +68,7 @@ class Worker:
         self.position.seek(0)
         self.position.write(b"%9d %9d" % (statement, line))
 
-    def _run(self, source: str, left_out: list[int], carry_on: bool) -> Message:
+    def _run(self, source: str, left_out: list[int], carry_on: bool) -> CellReport:
         self._announce(0, 1)
         # Cells follow each other too quickly here for Python to notice a new file by its time.
         sys.path_importer_cache.pop(self.order.directory, None)
@@ -78,14 +78,15 @@ class Worker:
         finally:
             self.in_cell = False
 
-    def _examine(self, exercise: Exercise, piece: Any, scoring: bool = False) -> Verdict:
+    def _examine(self, answer: LocalAnswer, scoring: bool = False) -> Verdict:
         """A `check` or `score` in a cell: the grader probes the piece, and sends its verdict."""
-        if not self.in_cell or threading.current_thread() is not threading.main_thread():
-            return self.examine_here(exercise, piece, scoring)
+        in_cell = self.in_cell and threading.current_thread() is threading.main_thread()
+        if not in_cell or answer.exercise.id not in self.order.exercises:
+            return self.examine_here(answer, scoring)
         self.in_cell = False
         try:
-            held = self._held(LocalAnswer(exercise, piece, self.order.limits.seconds))
-            self.send({"check": exercise.id, "answer": held, "scoring": scoring})
+            held = self._held(answer)
+            self.send({"check": answer.exercise.id, "answer": held, "scoring": scoring})
             verdict = self.serve()["verdict"]
         finally:
             self.in_cell = True
@@ -94,22 +95,24 @@ class Worker:
         return Verdict(**verdict)
 
     def _held(self, answer: LocalAnswer) -> int:
-        self.answers.append(answer)
+        self.answers.append(replace(answer, seconds=self.order.limits.seconds))
         return len(self.answers) - 1
 
-    def _find(self, name: str) -> Message:
-        if name not in self.shell.user_ns:
+    def _find(self, name: str) -> Reply:
+        known, piece = handouts.curriculum(), self.shell.user_ns.get(name)
+        if name not in self.shell.user_ns or name not in known.exercises:
             return {"answer": None}
-        piece, seconds = self.shell.user_ns[name], self.order.limits.seconds
-        return {"answer": self._held(LocalAnswer(EXERCISES[name], piece, seconds))}
+        return {"answer": self._held(LocalAnswer(known, known.exercises[name], piece))}
 
-    def _probe(self, answer: int, seed: int, replaced: list[str]) -> Message:
-        return {"data": self.answers[answer].probe(seed, replaced)}
+    def _probe(self, answer: int, cases: int | str, replaced: list[str]) -> Reply:
+        held = self.answers[answer]
+        listed = decoded_cases(cases) if isinstance(cases, str) else held.exercise.cases_for(cases)
+        return {"data": held.probe_on(listed, replaced)}
 
-    def _helpers(self, answer: int) -> Message:
+    def _helpers(self, answer: int) -> Reply:
         return {name: self._held(found) for name, found in self.answers[answer].helpers().items()}
 
-    def _pickle(self, answer: int) -> Message:
+    def _pickle(self, answer: int) -> Reply:
         for module in list(sys.modules.values()):
             if str(getattr(module, "__file__", "")).startswith(self.order.folder):
                 cloudpickle.register_pickle_by_value(module)  # its folder is about to go

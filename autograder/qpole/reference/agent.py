@@ -7,11 +7,13 @@ import numpy as np
 from qpole.recipe import Recipe
 from qpole.reference.discretize import bins, digitize, state_index
 from qpole.reference.exploration import decide_action, epsilon_at
+from qpole.reference.options import following_options
 from qpole.reference.q_update import make_q_table, update_q_table
 
 __all__ = ["Agent", "Brain"]
 
 
+@following_options
 class Brain:
     """Owns the Q table: it discretises, updates and decides."""
 

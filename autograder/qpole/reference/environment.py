@@ -7,7 +7,6 @@ import numpy as np
 
 from qpole.recipe import Recipe
 from qpole.reference.agent import Agent
-from qpole.reference.options import apply_options
 
 __all__ = ["Environment", "Result", "shape_reward", "update_streak"]
 
@@ -36,11 +35,11 @@ class Environment:
     """Owns the task and the agent, and trains the one on the other."""
 
     def __init__(self, recipe: Recipe, seed: int) -> None:
+        recipe.require_variables(4)  # CartPole has four
         self.recipe = recipe
         self.seed = seed
         self.env = gym.make("CartPole-v1", max_episode_steps=recipe.max_steps)
-        agent = Agent(recipe, num_actions=2, rng=np.random.default_rng(seed))
-        self.agent = apply_options(agent, recipe)  # does nothing until lesson 07
+        self.agent = Agent(recipe, num_actions=2, rng=np.random.default_rng(seed))
 
     def train_episode(self, episode: int) -> int:
         """Play episode number `episode`, learning from every step. Return the steps taken."""

@@ -1,22 +1,18 @@
-"""The recipe's options for experiments, applied around an agent that knows nothing of them."""
+"""The recipe's options for experiments, applied around a brain that knows nothing of them."""
+
+import functools
+from typing import Any, TypeVar
 
 import numpy as np
 
 from qpole.recipe import SCHEDULES, Recipe
-from qpole.reference.agent import Agent
 from qpole.reference.exploration import decide_action, epsilon_at
 
-__all__ = ["apply_options"]
+__all__ = ["apply_options", "following_options"]
 
+BrainClass = TypeVar("BrainClass", bound=type)
 HARMONIC, CONSTANT, EXPONENTIAL, LINEAR = range(len(SCHEDULES))
-OPTIONS = (
-    "initial_values",
-    "epsilon_schedule",
-    "success_reward",
-    "failure_reward",
-    "mirror",
-    "value_after_fall",
-)
+_OF_LEARNING = ("success_reward", "failure_reward", "mirror", "value_after_fall")
 
 
 def scheduled_epsilon(schedule: int, episode: int, start: float, halflife: float) -> float:
@@ -30,11 +26,11 @@ def scheduled_epsilon(schedule: int, episode: int, start: float, halflife: float
     return epsilon_at(episode, start)
 
 
-def paid_reward(shaped: float, success_reward: float, failure_reward: float) -> float:
-    """Return the recipe's own reward in place of `shape_reward`'s +1 or -1."""
-    if shaped == 0:
-        return 0.0
-    return success_reward if shaped > 0 else failure_reward
+def paid_reward(reward: float, success_reward: float, failure_reward: float) -> float:
+    """Return the recipe's own reward in place of +1 or -1, and any other reward as it is."""
+    if reward == 1:
+        return success_reward
+    return failure_reward if reward == -1 else reward
 
 
 def initial_table(uniform: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -42,52 +38,61 @@ def initial_table(uniform: np.ndarray, low: float, high: float) -> np.ndarray:
     return low + (high - low) * uniform
 
 
-class AgentWithOptions(Agent):
-    """Stands between the loop and an agent, and alters what passes."""
+def following_options(brain_class: BrainClass) -> BrainClass:
+    """Make every brain of this class follow its recipe's options."""
+    plain_init = brain_class.__init__  # type: ignore[misc]
 
-    def __init__(self, agent: Agent, recipe: Recipe) -> None:
-        self.agent = agent
-        self.brain = agent.brain
-        self.recipe = recipe
-        self.brain.q_table[:] = initial_table(self.brain.q_table, *recipe.initial_values)
+    @functools.wraps(plain_init)
+    def init(self: Any, recipe: Recipe, num_actions: int, rng: np.random.Generator) -> None:
+        plain_init(self, recipe, num_actions, rng)
+        _follow(self, recipe, rng)
 
-    def update_q_function(
-        self,
-        observation: np.ndarray,
-        action: int,
-        reward: float,
-        next_observation: np.ndarray,
-        terminated: bool,
-    ) -> None:
-        recipe, learn = self.recipe, self.agent.update_q_function
-        reward = paid_reward(reward, recipe.success_reward, recipe.failure_reward)
-        terminated = terminated and not recipe.value_after_fall
-        learn(observation, action, reward, next_observation, terminated)
-        if recipe.mirror:
-            learn(-observation, 1 - action, reward, -next_observation, terminated)
-
-    def get_action(self, observation: np.ndarray, episode: int) -> int:
-        recipe, brain = self.recipe, self.brain
-        schedule = SCHEDULES.index(recipe.epsilon_schedule)
-        if schedule == HARMONIC:
-            return self.agent.get_action(observation, episode)
-        epsilon = scheduled_epsilon(
-            schedule, episode, recipe.epsilon_start, recipe.epsilon_halflife
-        )
-        return decide_action(brain.q_table[brain.digitize_state(observation)], epsilon, brain.rng)
+    brain_class.__init__ = init  # type: ignore[misc]
+    return brain_class
 
 
-def require_cartpole(recipe: Recipe) -> None:
-    """Refuse a recipe that describes some other task's variables."""
-    if len(recipe.num_bins) != 4:
-        raise ValueError(
-            f"CartPole has 4 variables, but num_bins and ranges describe {len(recipe.num_bins)}"
-        )
+def apply_options(agent: Any, recipe: Recipe) -> Any:
+    """Make a CartPole agent with a brain of your own follow the options. Return the agent."""
+    recipe.require_variables(4)
+    _follow(agent.brain, recipe, getattr(agent.brain, "rng", None))
+    return agent
 
 
-def apply_options(agent: Agent, recipe: Recipe) -> Agent:
-    """Return a CartPole agent that follows all of `recipe`: `agent` itself, if no option is set."""
-    require_cartpole(recipe)
-    if all(getattr(recipe, name) == getattr(Recipe, name) for name in OPTIONS):
-        return agent
-    return AgentWithOptions(agent, recipe)
+def _follow(brain: Any, recipe: Recipe, rng: Any) -> None:
+    if getattr(brain, "follows_options", False):
+        return
+    brain.follows_options = True
+    if recipe.mirror and (actions := len(brain.q_table[0])) != 2:
+        raise ValueError(f"Recipe: mirror swaps two actions, but this task has {actions}")
+    if recipe.initial_values != Recipe.initial_values:
+        brain.q_table[:] = initial_table(np.asarray(brain.q_table), *recipe.initial_values)
+    if any(getattr(recipe, name) != getattr(Recipe, name) for name in _OF_LEARNING):
+        brain.update_q_table = functools.partial(_learn, brain, recipe)
+    if recipe.epsilon_schedule != Recipe.epsilon_schedule:
+        brain.decide_action = functools.partial(_decide, brain, recipe, rng)
+
+
+def _learn(
+    brain: Any,
+    recipe: Recipe,
+    observation: np.ndarray,
+    action: int,
+    reward: float,
+    next_observation: np.ndarray,
+    terminated: bool,
+) -> None:
+    learn = type(brain).update_q_table
+    reward = paid_reward(reward, recipe.success_reward, recipe.failure_reward)
+    terminated = terminated and not recipe.value_after_fall
+    learn(brain, observation, action, reward, next_observation, terminated)
+    if recipe.mirror:
+        here, there = np.negative(observation), np.negative(next_observation)
+        learn(brain, here, 1 - action, reward, there, terminated)
+
+
+def _decide(
+    brain: Any, recipe: Recipe, rng: np.random.Generator, observation: np.ndarray, episode: int
+) -> int:
+    schedule = SCHEDULES.index(recipe.epsilon_schedule)
+    epsilon = scheduled_epsilon(schedule, episode, recipe.epsilon_start, recipe.epsilon_halflife)
+    return decide_action(brain.q_table[brain.digitize_state(observation)], epsilon, rng)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from qpole.checks.curriculum import built_in
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import Marks, mark
+from qpole.grader.notebook import read_notebook
 from qpole.grader.protocol import Limits
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
-from qpole.grader.work import Work
 
 
 @dataclass
@@ -21,7 +22,8 @@ class State:
 
 
 def progress_lines(folder: Path) -> Iterator[str]:
-    paths = [folder / f"{lesson}.ipynb" for lesson in LESSONS]
+    paths = [folder / f"{lesson}.ipynb" for lesson in built_in().lessons]
+    paths += sorted(p for p in folder.glob("*.ipynb") if p not in paths and _is_handout(p))
     if not any(path.is_file() for path in paths):
         raise Refusal(f"There are no lessons in {folder}. `qpole lab` puts them in a folder.")
     states, started = {}, {}
@@ -38,12 +40,24 @@ def progress_lines(folder: Path) -> Iterator[str]:
     yield f"\nNext: {steps[0]}" if steps else "\nEverything here is done."
 
 
-def _opened(path: Path) -> Work | State:
+def _is_handout(path: Path) -> bool:
+    """Whether a notebook is a lesson of an instructor's own."""
+    try:
+        notebook = read_notebook(path)
+        is_own = notebook.lesson not in built_in().lessons
+        return is_own and bool(Template.of_handout(built_in(), path.stem, notebook))
+    except (Refusal, OSError):
+        return False
+
+
+def _opened(path: Path) -> StudentNotebook | State:
     """The notebook, if there is anything in it to check."""
     if not path.is_file():
         return State("not in this folder")
     try:
-        work = Work.read(Template.of_kit(path.stem), path, path.parent)
+        template = Template.of_handout(built_in(), path.stem, read_notebook(path))
+        template = template or Template.of_kit(built_in(), path.stem)
+        work = StudentNotebook.read(template, path, path.parent)
     except Refusal as cause:
         return State(
             f"cannot be read: {cause}", f"move {path.name} away, and `qpole lab` restores it."
@@ -51,7 +65,7 @@ def _opened(path: Path) -> Work | State:
     return work if work.is_started else State("not started", f"open {path.name}.")
 
 
-def _state_of(path: Path, work: Work, marks: Marks | Refusal) -> State:
+def _state_of(path: Path, work: StudentNotebook, marks: Marks | Refusal) -> State:
     if isinstance(marks, Refusal):
         return State(f"cannot be checked: {marks}", f"look at the code in {path.name}.")
     verdicts, template = list(marks.verdicts.values()), work.template

@@ -7,15 +7,15 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from qpole.exercises import LESSONS
-from qpole.lessons import lesson_file, solution_file
+from qpole.checks.curriculum import built_in
 
 
 def add_lessons(folder: Path, solutions: bool) -> list[Path]:
     """Copy in the notebooks that are missing, and return them. Nothing is ever overwritten."""
-    wanted = {folder / f"{lesson}.ipynb": lesson_file(lesson) for lesson in LESSONS}
+    lessons = built_in().lessons.values()
+    wanted = {folder / lesson.notebook.name: lesson.notebook for lesson in lessons}
     if solutions:
-        wanted |= {folder / "solved" / f"{name}.ipynb": solution_file(name) for name in LESSONS}
+        wanted |= {folder / "solved" / one.solution.name: one.solution for one in lessons}
     added = [target for target in wanted if not target.exists()]
     for target in added:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -35,8 +35,8 @@ def _trust(paths: list[Path]) -> None:
 
 
 def open_lab(folder: Path, options: Sequence[str]) -> int:
-    lessons = [folder / f"{lesson}.ipynb" for lesson in LESSONS]
-    untouched = all(path.read_bytes() == lesson_file(path.stem).read_bytes() for path in lessons)
+    lessons = [lesson.notebook for lesson in built_in().lessons.values()]
+    untouched = all(path.read_bytes() == (folder / path.name).read_bytes() for path in lessons)
     command = [sys.executable, "-m", "jupyterlab", *options]
     if untouched:  # later, JupyterLab reopens whatever was open last time
         command.append(f"--LabApp.default_url=/lab/tree/{lessons[0].name}")

@@ -5,7 +5,6 @@ import copy
 import re
 import shutil
 import tempfile
-import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,50 +12,53 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode, v4
 
+from qpole.checks.curriculum import DEMONSTRATION, EXPLANATION, Curriculum
+from qpole.checks.exercise import Exercise
+from qpole.checks.sources import source_of
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS, find, find_mistake, lesson_named
-from qpole.lessons import DEMONSTRATION, EXPLANATION, HOME, lesson_file, solution_file
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 FORMAT = 1
 
 
-def solved_notebook(lesson: str) -> NotebookNode:
+def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
     """A lesson with its answers and explanations, not yet run."""
     import jupytext
 
     cells: list[NotebookNode] = []
     section, count = "start", 0
-    for written in jupytext.read(HOME / "solutions" / f"{lesson}.py", fmt="py:percent").cells:
+    for written in jupytext.read(
+        curriculum.lessons[lesson].solution.with_suffix(".py"), fmt="py:percent"
+    ).cells:
         heading = re.match(r"#+ (.*)", written.source) if written.cell_type == "markdown" else None
         if heading:
             section, count = re.sub(r"[^a-z0-9]+", "-", heading[1].lower())[:50].strip("-"), 0
-        for name, cell in _cells_for(written):
+        for name, cell in _cells_for(curriculum, written):
             # A cell keeps its id when its text is edited, or when another section changes.
             count += not name
             cell.id = name or f"in-{section}-{count}"
             cells.append(cell)
     asked = [cell.id.removeprefix("check-") for cell in cells if cell.id.startswith("check-")]
-    if sorted(asked) != sorted(exercise.id for exercise in LESSONS[lesson]):
+    if sorted(asked) != sorted(exercise.id for exercise in curriculum.lessons[lesson].exercises):
         raise Refusal(f"{lesson}.py must ask each of its module's exercises once; it asks {asked}")
-    metadata = {
+    return v4.new_notebook(cells=cells, metadata=notebook_metadata(lesson))
+
+
+def notebook_metadata(lesson: str) -> dict[str, Any]:
+    return {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python"},
         "qpole": {"lesson": lesson, "format": FORMAT},
     }
-    return v4.new_notebook(cells=cells, metadata=metadata)
 
 
-def _cells_for(written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
+def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
     marks, text = written.metadata, written.source
     if "exercise" in marks:
-        name = marks["exercise"]
-        yield _graded(name, v4.new_code_cell(answer_cell(name)), solution=True)
-        test = f'check("{name}", {name})' + f"\nscore({name})" * bool(find(name).score)
-        yield _graded(f"check-{name}", v4.new_code_cell(test), points=marks["points"])
+        yield from exercise_cells(curriculum.find(marks["exercise"]), marks["points"])
     elif "question" in marks:
         cell = v4.new_markdown_cell(text)
-        yield _graded(f"question-{marks['question']}", cell, solution=True, points=marks["points"])
+        yield graded(f"question-{marks['question']}", cell, solution=True, points=marks["points"])
     elif "why" in marks:
         if written.cell_type == "markdown":
             cell = v4.new_markdown_cell(text, metadata={"tags": [EXPLANATION]})
@@ -66,13 +68,24 @@ def _cells_for(written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
     elif written.cell_type == "markdown":
         yield "", v4.new_markdown_cell(text)
     elif marks.get("setup"):
-        yield _graded("setup", v4.new_code_cell(text))
+        yield graded("setup", v4.new_code_cell(text))
     else:
-        source = _broken(marks["broken"], marks["called"]) if "broken" in marks else text
+        source = (
+            _broken(curriculum, marks["broken"], marks["called"]) if "broken" in marks else text
+        )
         yield "", v4.new_code_cell(source, metadata={"tags": [DEMONSTRATION]})
 
 
-def _graded(
+def exercise_cells(exercise: Exercise, points: float) -> Iterator[tuple[str, NotebookNode]]:
+    """An exercise's answer cell and its test cell, each with its id."""
+    name, test = exercise.id, f'check("{exercise.id}", {exercise.id})'
+    if exercise.score:
+        test += f"\nscore({name})"
+    yield graded(name, v4.new_code_cell(answer_cell(exercise)), solution=True)
+    yield graded(f"check-{name}", v4.new_code_cell(test), points=points)
+
+
+def graded(
     name: str, cell: NotebookNode, solution: bool = False, points: float | None = None
 ) -> tuple[str, NotebookNode]:
     cell.metadata["nbgrader"] = {
@@ -86,9 +99,8 @@ def _graded(
     return name, cell
 
 
-def answer_cell(exercise_id: str) -> str:
+def answer_cell(exercise: Exercise) -> str:
     """The reference's text, with everything after each docstring marked as the solution."""
-    exercise = find(exercise_id)
     lines, node = exercise.source.splitlines(), ast.parse(exercise.source).body[0]
     if isinstance(node, ast.Assign):
         return "\n".join([f"{exercise.id} = None", BEGIN, *lines, END])
@@ -103,13 +115,10 @@ def answer_cell(exercise_id: str) -> str:
     return "\n".join(lines)
 
 
-def _broken(mistake_id: str, name: str) -> str:
-    """The catalogue's last specimen of a mistake, as a function called `name`."""
-    exercise, mistake = find_mistake(mistake_id)
-    function: Any = ast.parse(exercise.specimen_source(mistake.specimens[-1])).body[0]
-    parameters = ", ".join(parameter.arg for parameter in function.args.args)
-    body = "\n".join(ast.unparse(statement) for statement in function.body[1:])
-    return f"def {name}({parameters}):\n{textwrap.indent(body, '    ')}"
+def _broken(curriculum: Curriculum, mistake_id: str, name: str) -> str:
+    """The catalogue's last example of a mistake, as a function called `name`."""
+    _, mistake = curriculum.find_mistake(mistake_id)
+    return source_of(mistake.examples[-1], name, docstring=False)
 
 
 def without_explanations(solved: NotebookNode) -> NotebookNode:
@@ -136,13 +145,13 @@ def student_notebook(solved: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def executed(solved: NotebookNode) -> NotebookNode:
+def executed(curriculum: Curriculum, solved: NotebookNode) -> NotebookNode:
     """Run every cell, demonstrations too, beside copies of the other solved notebooks."""
     from nbclient import NotebookClient
 
     notebook = copy.deepcopy(solved)
     with tempfile.TemporaryDirectory() as folder:
-        for path in filter(Path.exists, map(solution_file, LESSONS)):
+        for path in filter(Path.exists, (one.solution for one in curriculum.lessons.values())):
             shutil.copy(path, folder)
         nbformat.write(solved, Path(folder, f"{solved.metadata.qpole.lesson}.ipynb"))
         NotebookClient(
@@ -172,15 +181,20 @@ def _worth_storing(outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
             yield output
 
 
-def build(lessons: Sequence[str]) -> Iterator[str]:
+def build(curriculum: Curriculum, lessons: Sequence[str]) -> Iterator[str]:
     """Write the student's and the solved notebook of each lesson, and name each when it is done."""
-    if not (HOME / "pyproject.toml").exists():
-        raise Refusal("Lessons are built in a checkout of qpole, installed with `pip install -e`.")
-    for lesson in [lesson_named(name) for name in lessons] or LESSONS:
-        solved = solved_notebook(lesson)
-        for path, make in (
-            (lesson_file(lesson), student_notebook),
-            (solution_file(lesson), executed),
-        ):
-            path.write_text(nbformat.writes(make(solved)) + "\n", encoding="utf-8", newline="\n")
-        yield lesson
+    for name in [curriculum.lesson_named(text) for text in lessons] or curriculum.lessons:
+        lesson = curriculum.lessons[name]
+        if not (lesson.solution.parents[1] / "pyproject.toml").exists():
+            raise Refusal(
+                "The kit's lessons are built in a checkout of qpole. For lessons of your own, run "
+                "`qpole course build` in your course's folder."
+            )
+        solved = solved_notebook(curriculum, name)
+        _write(lesson.notebook, student_notebook(solved))
+        _write(lesson.solution, executed(curriculum, solved))
+        yield name
+
+
+def _write(path: Path, notebook: NotebookNode) -> None:
+    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from qpole.errors import Refusal
-from qpole.exercises import LESSONS
 from qpole.grader.files import files_in
 from qpole.grader.names import names_in, tree_of
 from qpole.grader.notebook import Cell, Notebook, read_notebook, squeezed
@@ -21,7 +20,7 @@ class NotThisLesson(Refusal):
     """A sound notebook, but not of the lesson that was asked for."""
 
 
-class Work:
+class StudentNotebook:
     def __init__(self, template: Template, notebook: Notebook) -> None:
         self.template = template
         self.files = dict(template.files)  # all that the notebook can open, by path
@@ -37,7 +36,7 @@ class Work:
         self._note_damage()
 
     @classmethod
-    def read(cls, template: Template, path: Path, folder: Path) -> "Work":
+    def read(cls, template: Template, path: Path, folder: Path) -> "StudentNotebook":
         """The notebook at `path`, with the other files that were handed in, in `folder`."""
         work = cls(template, read_notebook(path))
         work.directory = PurePosixPath(path.parent.relative_to(folder).as_posix())
@@ -100,15 +99,18 @@ class Work:
         graded = [*self.template.answers, *(test.cell for test in self.template.tests)]
         if not graded or any(self.copies[cell] for cell in graded):
             return
+        lessons = self.template.curriculum.lessons
         defined = {
-            lesson: sum(bool(self._defining(exercise.id)) for exercise in exercises)
-            for lesson, exercises in LESSONS.items()
+            name: sum(bool(self._defining(exercise.id)) for exercise in lesson.exercises)
+            for name, lesson in lessons.items()
         }
         name = self.template.name
         likeliest = max(defined, key=lambda lesson: (defined[lesson], lesson == name))
         if not defined[likeliest]:
             raise NotThisLesson(f"it holds none of the exercises of {name}")
-        if likeliest != name and defined.get(name, 0) < len(LESSONS.get(name, [None])):
+        if likeliest != name and (
+            name not in lessons or defined[name] < len(lessons[name].exercises)
+        ):
             raise NotThisLesson(f"it is the notebook of {likeliest}, not of {name}")
 
     def _answer_cells(self, answer: Cell) -> list[Cell]:

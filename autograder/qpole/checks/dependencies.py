@@ -1,17 +1,18 @@
-"""The student's functions that a piece can call, and the global names that they use."""
+"""The functions that a piece can call and the global names that they use, and changing those."""
 
+import dataclasses
 import dis
 import functools
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from qpole.checks.limits import is_students
 
 
-class Reach:
+class Dependencies:
     def __init__(self, piece: Any) -> None:
         self.functions: list[FunctionType] = []  # with the library functions that they name
         self.classes: list[type] = []
@@ -48,7 +49,7 @@ class Reach:
         self.functions.append(function)
         if not is_students(function.__code__.co_filename):
             return
-        for name in _global_names(function.__code__):
+        for name in global_names(function.__code__):
             self.names.append((function.__globals__, name))
             self._visit(function.__globals__.get(name))
         for cell in function.__closure__ or ():
@@ -57,7 +58,7 @@ class Reach:
 
 
 @functools.lru_cache(256)
-def _global_names(code: CodeType) -> frozenset[str]:
+def global_names(code: CodeType) -> frozenset[str]:
     def names(code: CodeType) -> Iterator[str]:
         for instruction in dis.get_instructions(code):
             if instruction.opname in ("LOAD_GLOBAL", "STORE_GLOBAL"):
@@ -67,3 +68,38 @@ def _global_names(code: CodeType) -> frozenset[str]:
                 yield from names(inner)
 
     return frozenset(names(code))
+
+
+def relinked(piece: Any, replacements: Mapping[str, Any]) -> Any:
+    """A copy of a function or class in which the names in `replacements` mean those instead.
+
+    Whatever it uses from its own package is copied in the same way. The original is left alone.
+    """
+    package = piece.__module__.rpartition(".")[0] or piece.__module__
+    copies: dict[int, Any] = {}
+
+    def copied(value: Any) -> Any:
+        is_code = isinstance(value, FunctionType | type) and not dataclasses.is_dataclass(value)
+        if not is_code or not value.__module__.startswith(package):
+            return value
+        if id(value) not in copies:
+            (copy_class if isinstance(value, type) else copy_function)(value)
+        return copies[id(value)]
+
+    def copy_class(cls: type) -> None:
+        twin = copies[id(cls)] = type(cls.__name__, (cls,), {"__module__": cls.__module__})
+        for name, method in inspect.getmembers_static(cls, inspect.isfunction):
+            setattr(twin, name, copied(method))
+
+    def copy_function(function: FunctionType) -> None:
+        names, cells = dict(function.__globals__), function.__closure__ or ()
+        closure = tuple(CellType(cell.cell_contents) for cell in cells)
+        twin = FunctionType(function.__code__, names, None, function.__defaults__, closure)
+        twin.__kwdefaults__, copies[id(function)] = function.__kwdefaults__, twin
+        for name in global_names(function.__code__) & names.keys():
+            names[name] = replacements[name] if name in replacements else copied(names[name])
+        for cell in closure:
+            if isinstance(cell.cell_contents, FunctionType):
+                cell.cell_contents = copied(cell.cell_contents)
+
+    return copied(piece)

@@ -1,42 +1,32 @@
 """What a student calls in a notebook: check, hint, explain and score."""
 
+import json
 import textwrap
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
-from qpole.checks.exercise import Exercise
-from qpole.checks.policy import LocalAnswer, first_round, second_round
-from qpole.checks.secret import stock_grading_seed
-from qpole.checks.verdict import WIDTH, CheckFailed, Verdict
+from qpole.checks import handouts, policy
+from qpole.checks.exercise import Piece
+from qpole.checks.verdict import BORROWED_SCORE, FULL_SCORE, WIDTH, CheckFailed, Verdict
 from qpole.display import in_notebook, show_rich
-from qpole.exercises import find
 
-BORROWED_SCORE = "This is the course's own recipe, so it earns nothing if you hand it in."
-CAPSTONE_POINTS = 10
 _hints_given: Counter[str] = Counter()
 
 
-def examine(exercise: Exercise, piece: Any, scoring: bool = False) -> Verdict:
-    """The verdict on a piece in this process. In the grader's worker, the grader gives it."""
-    answer = LocalAnswer(exercise, piece)
-    return second_round(answer, first_round(answer, scoring), stock_grading_seed(exercise.id))
-
-
-def check(exercise_id: str, piece: Any) -> None:
+def check(exercise_id: str, piece: Piece) -> None:
     """Test `piece` against its exercise. Raises CheckFailed, which says what went wrong."""
-    verdict = examine(find(exercise_id), piece)
+    verdict = policy.examine(_answer(exercise_id, piece))
     if not verdict.passed:
         raise _failure(verdict)
     print(replace(verdict, card="").text())
 
 
-def score(recipe: Any, out_of: float = CAPSTONE_POINTS) -> float:
+def score(recipe: Piece, out_of: float = FULL_SCORE) -> float:
     """Print the capstone's score card for `recipe`, and return the points that it earns."""
-    exercise = find("my_recipe")
-    verdict = examine(exercise, recipe, scoring=True)
+    answer = _answer("my_recipe", recipe)
+    verdict = policy.examine(answer, scoring=True)
     if verdict.mistake == "borrowed":
-        verdict = first_round(LocalAnswer(exercise, replace(recipe)), scoring=True)
+        verdict = policy.first_round(replace(answer, piece=replace(recipe)), scoring=True)
         verdict.card += f"\n{BORROWED_SCORE}"
     if not verdict.passed:
         raise _failure(verdict)
@@ -46,20 +36,31 @@ def score(recipe: Any, out_of: float = CAPSTONE_POINTS) -> float:
 
 def hint(exercise_id: str) -> None:
     """Print the next of an exercise's three hints: a question, the idea, then the outline."""
-    hints = find(exercise_id).hints
+    exercise = handouts.curriculum().find(exercise_id)
+    hints = exercise.hints
     number = _hints_given[exercise_id] % len(hints)
     _hints_given[exercise_id] += 1
     print(textwrap.fill(f"Hint {number + 1} of {len(hints)}: {hints[number]}", WIDTH))
-    if number + 1 == len(hints):
+    if number + 1 == len(hints) and exercise.answer is not None:
         print(f'\nStill stuck? explain("{exercise_id}") shows the answer, and why it works.')
 
 
 def explain(exercise_id: str) -> None:
     """Show one exercise's answer and the reasons for it, and nothing of the others."""
-    from qpole.lessons import explanation
-
-    text = f"```python\n{find(exercise_id).source}\n```\n\n{explanation(exercise_id)}"
+    curriculum = handouts.curriculum()
+    exercise = curriculum.find(exercise_id)
+    if exercise.answer is None:
+        return print(f'Your instructor keeps this answer. hint("{exercise_id}") gives a nudge.')
+    lesson = curriculum.lesson_of(exercise)
+    cells = json.loads(lesson.solution.read_bytes())["cells"] if lesson.home else []
+    why = ["".join(cell["source"]) for cell in cells if cell["id"] == f"why-{exercise_id}"]
+    text = "\n\n".join([f"```python\n{exercise.source}\n```", *why])
     show_rich({"text/markdown": text, "text/plain": text})
+
+
+def _answer(exercise_id: str, piece: Piece) -> policy.LocalAnswer:
+    curriculum = handouts.curriculum()
+    return policy.LocalAnswer(curriculum, curriculum.find(exercise_id), piece)
 
 
 def _failure(verdict: Verdict) -> CheckFailed:

@@ -1,0 +1,75 @@
+"""Running a piece on one case, and describing an error that it raises."""
+
+import dis
+import inspect
+import linecache
+import threading
+import traceback
+from functools import partial
+from typing import Any, TypedDict
+
+import numpy as np
+
+from qpole.checks.cases import Behaviour, Case
+from qpole.checks.limits import is_students, run_stoppable
+
+
+class Raised(TypedDict):
+    """An exception as plain data."""
+
+    type: str
+    message: str
+    lines: list[tuple[str, int, str]]  # the student's last frames: function, line number and text
+    self: bool  # whether a missing `self` caused it
+
+
+def observe(case: Case, piece: Any, running: threading.Event | None = None) -> Behaviour:
+    """What `piece` does on `case`. `running` is set for as long as it may be stopped."""
+    seen: Behaviour = {}
+    try:
+        with np.errstate(all="ignore"):
+            run_stoppable(partial(case.observe, piece, seen), running or threading.Event())
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        seen["error"] = describe_error(error, piece)
+    return seen
+
+
+def describe_error(error: BaseException, piece: Any = None) -> Raised:
+    frames = [
+        (frame.f_code, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if is_students(frame.f_code.co_filename)
+    ]
+    lines = [
+        (code.co_qualname.partition(".<")[0], n, linecache.getline(code.co_filename, n).strip())
+        for code, n in frames[-3:]
+    ]
+    return {
+        "type": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
+        "message": str(error)[:300],
+        "lines": lines,
+        "self": isinstance(piece, type) and _forgot_self(error, piece),
+    }
+
+
+def _forgot_self(error: BaseException, cls: type) -> bool:
+    methods = {name: m for name, m in vars(cls).items() if inspect.isfunction(m)}
+    if isinstance(error, TypeError):
+        return any(
+            f".{name}() takes" in str(error) and method.__code__.co_varnames[:1] != ("self",)
+            for name, method in methods.items()
+        )
+    if "__init__" not in methods:
+        return False
+    setup = methods["__init__"].__code__
+    if isinstance(error, NameError):
+        stored = [i.argval for i in dis.get_instructions(setup) if i.opname == "STORE_ATTR"]
+        # A method may call a function of its own name, which was never imported.
+        raised_in = list(traceback.walk_tb(error.__traceback__))[-1][0].f_code.co_name
+        is_method = error.name in methods and error.name != raised_in
+        return is_method or error.name in (*setup.co_varnames, *stored)
+    if isinstance(error, AttributeError):
+        return isinstance(error.obj, cls) and error.name in setup.co_varnames
+    return False
