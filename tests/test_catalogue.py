@@ -6,8 +6,7 @@ import pytest
 
 from qpole import CheckFailed, check, reference
 from qpole.checks.judge import judge
-from tests.answers.right import RIGHT
-from tests.answers.wrong import WRONG
+from tests.answers import RIGHT, WRONG
 from tests.kit import EXERCISES, probe, program_with
 
 OWN = [e for e in EXERCISES.values() if e.origin or e.id == e.own_name]

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from qpole.classroom.dates import timestamp_in_utc
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from tests.classes import FULL, LESSON, cell_of, notebook, wrong
 
 
@@ -151,7 +151,7 @@ def test_a_timestamp_is_read(text, zone, hour):
     "text", ["15 Feb 2027 23:30", "2027-02-15 22:30:00 CST", "2027-02-15 22:30 XYZ", "Monday"]
 )
 def test_a_timestamp_that_could_be_misread_is_refused(text):
-    with pytest.raises(Refusal, match="timestamp.txt"):
+    with pytest.raises(UserError, match="timestamp.txt"):
         timestamp_in_utc(text, [ZoneInfo("Europe/Paris"), UTC], "timestamp.txt")
 
 

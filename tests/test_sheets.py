@@ -12,7 +12,7 @@ from qpole.classroom.lms.times import read_time
 from qpole.classroom.roster import read_roster
 from qpole.classroom.standings import Person
 from qpole.classroom.targets import choose_targets
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from tests.downloads import GOOD, collect, receipts, roster, saved, students
 
 names = (
@@ -65,7 +65,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(
 )
 def test_a_roster_that_could_be_misread_is_refused(tmp_path, content, cause):
     (tmp_path / "roster.csv").write_bytes(content)
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(UserError, match=cause):
         read_roster(tmp_path / "roster.csv")
 
 
@@ -86,7 +86,7 @@ def test_dates_as_people_write_them(text):
 
 @pytest.mark.parametrize("text", ["03/04/2027", "15 February", "2027-02-15 15:05 IST", "soon"])
 def test_an_ambiguous_date_is_refused(text):
-    with pytest.raises(Refusal, match="due"):
+    with pytest.raises(UserError, match="due"):
         in_utc(text, UTC, "due")
 
 
@@ -110,7 +110,7 @@ def test_times_as_an_lms_writes_them(text):
 
 
 def test_a_month_that_differs_between_languages_is_refused():
-    with pytest.raises(Refusal, match="cannot be read"):
+    with pytest.raises(UserError, match="cannot be read"):
         read_time("15 listopada 2027, 15:05", UTC, "time")  # November, or October in Croatian
 
 
@@ -133,7 +133,7 @@ def test_a_column_is_chosen_only_if_it_is_clearly_the_assignments(
     (tmp_path / "sheet.csv").write_text(f"Student,ID,Section,{headings}\nAda,1,A\n")
     _, sheet = read_grade_sheet(tmp_path / "sheet.csv")
     if expected is None:
-        with pytest.raises(Refusal, match="--column"):
+        with pytest.raises(UserError, match="--column"):
             choose_targets(sheet, [lesson], None)
     else:
         assert choose_targets(sheet, [lesson], None)[lesson].title == titles[expected]

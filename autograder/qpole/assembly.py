@@ -11,7 +11,7 @@ from qpole import reference
 from qpole.checks.curriculum import Lesson
 from qpole.checks.dependencies import Dependencies, relinked
 from qpole.display import show_rich
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.exercises import CURRICULUM
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import Marks, mark
@@ -78,7 +78,7 @@ def _saved_lessons(folder: Path) -> Iterator[tuple[Lesson, StudentNotebook | Non
                     folder,
                 ),
             )
-        except (OSError, Refusal):
+        except (OSError, UserError):
             yield lesson, None
 
 

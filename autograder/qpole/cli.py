@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qpole.errors import Refusal, printable
+from qpole.errors import UserError, printable
 
 if TYPE_CHECKING:
     from qpole.classroom.course import Course
@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
     try:
         return arguments.run(arguments) or 0
-    except (Refusal, OSError) as error:
+    except (UserError, OSError) as error:
         print(f"qpole: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -252,7 +252,7 @@ def _grade(arguments: Arguments) -> int:
     with _here() as course:
         lessons, only = course.lessons(arguments.lesson), arguments.student
         if only and not any(only in course.submitters(lesson) for lesson in lessons):
-            raise Refusal(f"Nothing has been submitted by a student with the ID {only!r}.")
+            raise UserError(f"Nothing has been submitted by a student with the ID {only!r}.")
         summary = grade(
             course, lessons, lambda s: only in (None, s), arguments.force, arguments.unconfined
         )
@@ -287,7 +287,7 @@ def _export(arguments: Arguments) -> None:
     from qpole.classroom.export import export_into, export_plain
 
     if arguments.column and not arguments.into:
-        raise Refusal("--column chooses a column of the sheet that is given with --into.")
+        raise UserError("--column chooses a column of the sheet that is given with --into.")
     with _here() as course:
         lessons = course.lessons(arguments.lesson)
         if arguments.into:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 
-class Refusal(ValueError):
+class UserError(ValueError):
     """Bad input, with its cause in words. The command line shows it without a traceback."""
 
 

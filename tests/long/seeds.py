@@ -11,7 +11,7 @@ from functools import cache
 from qpole.checks.guard import quiet
 from qpole.checks.observing import observe
 from qpole.checks.secret import grading_seed
-from tests.answers.right import RIGHT
+from tests.answers import RIGHT
 from tests.kit import EXERCISES, program_with
 
 DISTINCT = [e for e in EXERCISES.values() if e.origin or e.id == e.own_name]

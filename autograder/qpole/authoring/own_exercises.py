@@ -17,7 +17,7 @@ from qpole.checks.curriculum import Curriculum, exercises_in
 from qpole.checks.exercise import PUBLIC_SEED, Exercise
 from qpole.checks.handouts import Handout
 from qpole.checks.recording import CannotBeRecorded, encoded_cases, record
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 PUBLIC = "_public"  # ends the name of a file whose source is handed out
 PRACTICE_SEEDS = (1, 2, 3)  # for the second round of a student's own `check`
@@ -40,7 +40,7 @@ def built(
     others: Curriculum,
     secret_seed: Callable[[str], int],
 ) -> Built:
-    """Prove and pack the exercises in `paths`. Raises Refusal with every fault that is found."""
+    """Prove and pack the exercises in `paths`. Raises UserError with every fault that is found."""
     empty = Handout(format=handouts.FORMAT, lesson=lesson, recorded=[], source="")
     result = Built(empty, copy.deepcopy(empty))
     asked = others.lessons[lesson].exercises if lesson in others.lessons else []
@@ -68,7 +68,7 @@ def built(
             f"The cases pack to over {MAX_HANDOUT:,} characters. Use fewer or smaller ones."
         )
     if faults:
-        raise Refusal("\n".join(faults))
+        raise UserError("\n".join(faults))
     return result
 
 
@@ -77,9 +77,9 @@ def _loaded(path: Path, filename: str) -> tuple[str, list[Exercise]]:
         source = path.read_text("utf-8-sig")
         exercises = exercises_in(handouts.module_from(source, filename))
     except (Exception, SystemExit) as error:
-        raise Refusal(raised_at(error, filename)) from None
+        raise UserError(raised_at(error, filename)) from None
     if not all(inspect.isfunction(e.answer) or inspect.isclass(e.answer) for e in exercises):
-        raise Refusal(f"{filename}: an exercise's answer must be a function or a class.")
+        raise UserError(f"{filename}: an exercise's answer must be a function or a class.")
     # A file may import one of the kit's exercises, to build on it.
     return source, [e for e in exercises if inspect.getfile(e.answer) == filename]
 
@@ -108,7 +108,7 @@ def _faults_of_wording(exercise: Exercise, taken: list[str]) -> Iterator[str]:
         yield f"{where} needs `points` of 0 or more, not {exercise.points!r}."
     try:
         answer_cell(exercise)
-    except Refusal as cause:
+    except UserError as cause:
         yield f"{place_of(exercise.answer)}: {cause}."
 
 
@@ -136,7 +136,7 @@ def put_into(notebook: NotebookNode, result: Built) -> None:
     wanted = dict(_cells_of(result))
     for cell in cells:
         if _name_of(cell) in wanted and _MADE_HERE not in cell.metadata:
-            raise Refusal(f"The notebook already has a cell called {_name_of(cell)}. Rename one.")
+            raise UserError(f"The notebook already has a cell called {_name_of(cell)}. Rename one.")
     cells[:] = [c for c in cells if _MADE_HERE not in c.metadata or _name_of(c) in wanted]
     after = None
     for name, cell in wanted.items():

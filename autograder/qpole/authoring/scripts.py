@@ -14,11 +14,13 @@ from nbformat import NotebookNode, v4
 
 from qpole.checks.curriculum import DEMONSTRATION, EXPLANATION, Curriculum
 from qpole.checks.exercise import Exercise
+from qpole.checks.questions import Prediction, Question
 from qpole.checks.sources import source_of
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 FORMAT = 1
+_REPLY = "reply-"  # begins the id of a cell in which a student answers an ungraded question
 
 
 def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
@@ -40,7 +42,9 @@ def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
             cells.append(cell)
     asked = [cell.id.removeprefix("check-") for cell in cells if cell.id.startswith("check-")]
     if sorted(asked) != sorted(exercise.id for exercise in curriculum.lessons[lesson].exercises):
-        raise Refusal(f"{lesson}.py must ask each of its module's exercises once; it asks {asked}")
+        raise UserError(
+            f"{lesson}.py must ask each of its module's exercises once; it asks {asked}"
+        )
     return v4.new_notebook(cells=cells, metadata=notebook_metadata(lesson))
 
 
@@ -56,6 +60,11 @@ def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[
     marks, text = written.metadata, written.source
     if "exercise" in marks:
         yield from exercise_cells(curriculum.find(marks["exercise"]), marks["points"])
+    elif name := marks.get("ask"):
+        yield from _question_cells(curriculum.questions[name])
+    elif name := marks.get("reveal"):
+        cell = v4.new_code_cell(f'reveal("{name}")', metadata={"tags": [DEMONSTRATION]})
+        yield f"reveal-{name}", cell
     elif "question" in marks:
         cell = v4.new_markdown_cell(text)
         yield graded(f"question-{marks['question']}", cell, solution=True, points=marks["points"])
@@ -74,6 +83,18 @@ def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[
             _broken(curriculum, marks["broken"], marks["called"]) if "broken" in marks else text
         )
         yield "", v4.new_code_cell(source, metadata={"tags": [DEMONSTRATION]})
+
+
+def _question_cells(question: Question) -> Iterator[tuple[str, NotebookNode]]:
+    if isinstance(question, Prediction):
+        choices = "\n".join(f"- **({letter})** {c}" for letter, c in question.lettered.items())
+        text, call = f"**Predict.** {question.asks}\n\n{choices}", "predict"
+    else:
+        text, call = f"**By hand.** {question.asks}", "by_hand"
+    right = repr(question.right).replace("'", '"')
+    yield f"ask-{question.id}", v4.new_markdown_cell(text)
+    cell = v4.new_code_cell(f'{call}("{question.id}", {right})', metadata={"tags": [DEMONSTRATION]})
+    yield f"{_REPLY}{question.id}", cell
 
 
 def exercise_cells(exercise: Exercise, points: float) -> Iterator[tuple[str, NotebookNode]]:
@@ -108,7 +129,7 @@ def answer_cell(exercise: Exercise) -> str:
     for function in reversed(members):
         if isinstance(function, ast.FunctionDef) and function.name not in exercise.supplied:
             if not ast.get_docstring(function):
-                raise Refusal(f"{function.name} needs a docstring: students see only that")
+                raise UserError(f"{function.name} needs a docstring: students see only that")
             indent = " " * (function.col_offset + 4)
             lines.insert(function.end_lineno or 0, indent + END)
             lines.insert(function.body[0].end_lineno or 0, indent + BEGIN)
@@ -128,6 +149,8 @@ def without_explanations(solved: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
+        if cell.id.startswith(_REPLY):
+            cell.source = f"{cell.source.partition(',')[0]}, None)"
     return notebook
 
 
@@ -186,7 +209,7 @@ def build(curriculum: Curriculum, lessons: Sequence[str]) -> Iterator[str]:
     for name in [curriculum.lesson_named(text) for text in lessons] or curriculum.lessons:
         lesson = curriculum.lessons[name]
         if not (lesson.solution.parents[1] / "pyproject.toml").exists():
-            raise Refusal(
+            raise UserError(
                 "The kit's lessons are built in a checkout of qpole. For lessons of your own, run "
                 "`qpole course build` in your course's folder."
             )

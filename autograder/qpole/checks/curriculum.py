@@ -7,7 +7,8 @@ from pathlib import Path
 from types import ModuleType
 
 from qpole.checks.exercise import Exercise, Mistake
-from qpole.errors import Refusal, suggestion
+from qpole.checks.questions import Question
+from qpole.errors import UserError, suggestion
 
 BUILT_IN = "qpole.exercises"  # the module whose CURRICULUM every course starts from
 DEMONSTRATION = "skip-execution"  # the tag of cells that JupyterLab runs and nbgrader does not
@@ -19,6 +20,7 @@ class Lesson:
     name: str
     exercises: Sequence[Exercise]
     home: Path | None = None  # holds its notebooks, unless only a course folder has them
+    questions: Sequence[Question] = ()  # ungraded
 
     @property
     def notebook(self) -> Path:
@@ -31,7 +33,7 @@ class Lesson:
 
     def _file(self, folder: str) -> Path:
         if self.home is None:
-            raise Refusal(f"{self.name} is an instructor's own lesson, so the kit has no copy.")
+            raise UserError(f"{self.name} is an instructor's own lesson, so the kit has no copy.")
         return self.home / folder / f"{self.name}.ipynb"
 
 
@@ -42,6 +44,7 @@ class Curriculum:
         """`warm_ups` are slow preparations, each under a word in a notebook that calls for it."""
         self.lessons = {lesson.name: lesson for lesson in lessons}
         self.exercises = {e.id: e for lesson in self.lessons.values() for e in lesson.exercises}
+        self.questions = {q.id: q for lesson in self.lessons.values() for q in lesson.questions}
         self.warm_ups = warm_ups
 
     def extended(self, lesson: str, exercises: Sequence[Exercise]) -> "Curriculum":
@@ -66,7 +69,7 @@ class Curriculum:
             )
         if exercise_id not in self.exercises:
             hint = suggestion(exercise_id, list(self.exercises))
-            raise Refusal(f"There is no exercise {exercise_id!r}. {hint}")
+            raise UserError(f"There is no exercise {exercise_id!r}. {hint}")
         return self.exercises[exercise_id]
 
     def find_mistake(self, mistake_id: str) -> tuple[Exercise, Mistake]:
@@ -84,7 +87,7 @@ class Curriculum:
         for lesson in self.lessons:
             if name == lesson.lower() or name.zfill(2) == lesson.partition("_")[0]:
                 return lesson
-        raise Refusal(f"There is no lesson {text!r}. {suggestion(name, list(self.lessons))}")
+        raise UserError(f"There is no lesson {text!r}. {suggestion(name, list(self.lessons))}")
 
     def lesson_of(self, exercise: Exercise) -> Lesson:
         return next(lesson for lesson in self.lessons.values() if exercise in lesson.exercises)

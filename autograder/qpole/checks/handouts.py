@@ -13,7 +13,7 @@ from qpole.checks.curriculum import Curriculum, built_in, exercises_in
 from qpole.checks.exercise import Exercise
 from qpole.checks.limits import HANDOUT
 from qpole.checks.recording import RecordedExercise
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 FORMAT = 1
 CELL_ID = "own-checks"
@@ -38,9 +38,9 @@ def unpacked(text: str) -> Handout:
     try:
         handout: Handout = json.loads(zlib.decompress(base64.b64decode(text)))
     except (ValueError, zlib.error):
-        raise Refusal("This cell has been changed. Copy it again from the handout.") from None
+        raise UserError("This cell has been changed. Copy it again from the handout.") from None
     if handout["format"] > FORMAT:
-        raise Refusal("A newer qpole made this handout. Upgrade qpole to use it.")
+        raise UserError("A newer qpole made this handout. Upgrade qpole to use it.")
     return handout
 
 

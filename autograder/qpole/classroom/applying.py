@@ -21,7 +21,7 @@ from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.planning import Applied, Plan, check_point_names, prepare
 from qpole.classroom.records import Record
 from qpole.classroom.revision import revise
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 
 class Chosen(Record):
@@ -93,7 +93,7 @@ def _alone(course: Course, lesson: str) -> Iterator[None]:
     """Keep one assignment's trouble from stopping the others."""
     try:
         yield
-    except (Refusal, OSError) as error:
+    except (UserError, OSError) as error:
         if isinstance(error, OSError) and error.errno in NO_ROOM:
             raise
         source = os.path.relpath(course.folder("source", lesson), course.root)

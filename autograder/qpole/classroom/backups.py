@@ -9,7 +9,7 @@ from sqlalchemy import make_url
 
 from qpole.classroom.course import Course
 from qpole.classroom.locations import GRADEBOOK_FILE
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 NEWEST_KEPT = 20  # beside these, the first copy of each day is kept
 
@@ -59,9 +59,9 @@ def restore(course: Course, name: str) -> list[str]:
     gradebook = gradebook_file(course)
     chosen = [path for path in copies(course) if path.stem == Path(name).name.removesuffix(".db")]
     if not chosen or gradebook is None:
-        raise Refusal(f"There is no copy called {name!r}. `qpole course restore` lists them.")
+        raise UserError(f"There is no copy called {name!r}. `qpole course restore` lists them.")
     if not _is_sound(chosen[0]):
-        raise Refusal(f"{chosen[0].name} is damaged. Choose another copy.")
+        raise UserError(f"{chosen[0].name} is damaged. Choose another copy.")
     lines = [f"The gradebook is now as it was in {chosen[0].stem}."]
     if gradebook.exists():
         replaced = _new_copy(course, "restore")

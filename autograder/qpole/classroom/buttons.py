@@ -30,7 +30,7 @@ from qpole.classroom.grading import grade
 from qpole.classroom.setup import open_course, recover
 from qpole.classroom.standings import GRADED, MISSING, people, standings, worth
 from qpole.classroom.submission import EXCHANGE_SECRET
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 Answer = TypeVar("Answer")
 Stock = Callable[[], None]
@@ -74,13 +74,15 @@ def autograde(app: Autograde, stock: Stock) -> None:
         lessons = _assignments(app, course.assignments())
         submitters = [s for lesson in lessons for s in course.submitters(lesson) if asked(s)]
         if not submitters:
-            raise Refusal(_nothing_submitted(app))
+            raise UserError(_nothing_submitted(app))
         summary = grade(course, lessons, wanted, force=app.force)
         if summary.failed or summary.troubles:
-            raise Refusal(str(summary))
+            raise UserError(str(summary))
         app.log.log(logging.WARNING if summary.attention else logging.INFO, "%s", summary)
         if unknown := sorted({student for student in submitters if not wanted(student)}):
-            raise Refusal(f"Not graded, since they are not in the gradebook: {', '.join(unknown)}.")
+            raise UserError(
+                f"Not graded, since they are not in the gradebook: {', '.join(unknown)}."
+            )
 
 
 def generate_assignment(app: GenerateAssignment, stock: Stock) -> None:
@@ -90,7 +92,7 @@ def generate_assignment(app: GenerateAssignment, stock: Stock) -> None:
         names = _assignments(app, course.sources())
         known = {assignment.name for assignment in course.gradebook.assignments}
         if not app.create_assignment and (unknown := set(names) - known):
-            raise Refusal(f"The gradebook has no assignment called {min(unknown)}.")
+            raise UserError(f"The gradebook has no assignment called {min(unknown)}.")
         # Without `force`, an assignment is still released again if its source has changed.
         generated = course.assignments()
         _apply(app, course, [name for name in names if app.force or name not in generated])
@@ -110,7 +112,7 @@ def generate_feedback(app: Caller, stock: Stock) -> None:
                     reason = one.cause or one.status
                     app.log.warning("%s, %s: no final score: %s", lesson, one.student.id, reason)
         if not pages:
-            raise Refusal(_nothing_submitted(app))
+            raise UserError(_nothing_submitted(app))
         app.log.info("Wrote the feedback for %d submissions.", pages)
 
 
@@ -130,7 +132,7 @@ def release_feedback(app: Caller, stock: Stock) -> None:
             folders = {s: course.folder("feedback", lesson, s) for s in course.submitters(lesson)}
             students = [s for s in folders if asked(s) and any(folders[s].glob("*.html"))]
             if not students:
-                raise Refusal(f"There is no feedback on {lesson} to release. Generate it first.")
+                raise UserError(f"There is no feedback on {lesson} to release. Generate it first.")
             write_feedback(course, lesson, students.__contains__)
             others += [s for s in students if not (folders[s] / EXCHANGE_SECRET).exists()]
     with temp_attrs(layout, student_id_exclude=",".join([layout.student_id_exclude, *others])):
@@ -154,7 +156,7 @@ def remove_from_gradebook(app: Caller, stock: Stock) -> None:
 
 def edit_assignment(app: Caller, stock: Callable[[], Answer]) -> Answer:
     """Apply the settings first, so that an earlier edit there cannot overwrite this later one."""
-    with suppress(Refusal, OSError), open_course(Path(app.coursedir.root)) as course:
+    with suppress(UserError, OSError), open_course(Path(app.coursedir.root)) as course:
         _log_notices(app, course)
     return stock()
 
@@ -204,7 +206,7 @@ def _opened(app: Caller, apply: bool = True) -> Iterator[Course]:
             if apply:
                 _apply(app, course)
             yield course
-    except (Refusal, OSError) as cause:
+    except (UserError, OSError) as cause:
         app.log.error("%s", cause)
         raise Failure(str(cause)) from None
 
@@ -221,7 +223,7 @@ def _log_notices(app: Caller, course: Course) -> None:
 
 def _require_released(course: Course, names: Sequence[str]) -> None:
     if broken := [name for name in names if name in course.troubles]:
-        raise Refusal(f"Could not generate {', '.join(broken)}. release/ is as it was.")
+        raise UserError(f"Could not generate {', '.join(broken)}. release/ is as it was.")
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -232,7 +234,7 @@ def _assignments(app: Caller, names: Sequence[str]) -> list[str]:
     pattern = app.coursedir.assignment_id
     found = [name for name in names if _matches(name, pattern)]
     if not found:
-        raise Refusal(
+        raise UserError(
             f"No assignment here matches {pattern!r}. Has it been generated? "
             f"The choices are {', '.join(names)}."
         )

@@ -20,7 +20,7 @@ from qpole.classroom.placing import Placement, Placer
 from qpole.classroom.receipt import read_receipts
 from qpole.classroom.submission import is_litter, is_notebook
 from qpole.classroom.unpacking import LITTER, unpack
-from qpole.errors import Refusal, counted, printable
+from qpole.errors import UserError, counted, printable
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Account:
 
 def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) -> Account:
     if course.folder("submitted", lesson).is_relative_to(path.resolve()):
-        raise Refusal(
+        raise UserError(
             "That folder holds the course's own submissions. Just run `qpole course grade`."
         )
     sheet_lms, grade_sheet = read_grade_sheet(sheet) if sheet else (None, None)
@@ -110,10 +110,10 @@ def _sort_out(
             file.ignored = LITTER
     real = [file for file in files if not is_litter(file.parts) and file.refused != ESCAPES]
     if not real:
-        raise Refusal(f"{path.name} holds no files that could be anyone's work.")
+        raise UserError(f"{path.name} holds no files that could be anyone's work.")
     lms = layout_of(real, context)
     if sheet_lms and sheet_lms is not lms:
-        raise Refusal(
+        raise UserError(
             f"--sheet is a sheet of {sheet_lms.name}'s, but the files in {path.name} are not "
             f"named as {sheet_lms.name} names them: {sheet_lms.example}"
         )
@@ -122,7 +122,7 @@ def _sort_out(
         odd = next((file for file in real if is_notebook(file.path)), real[0])
         cause = odd.refused or odd.ignored or "its name does not show whose it is"
         layouts = "".join(f"\n  {one.name}: {one.example}" for one in (*SYSTEMS, FOLDER))
-        raise Refusal(
+        raise UserError(
             f"Nothing was collected from {path.name}. For example, {printable(odd.path)}: "
             f"{printable(cause)}. The layouts that qpole knows are:{layouts}"
         )

@@ -30,7 +30,7 @@ from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.classroom.locations import SETTINGS_FILE, gradebook_url, is_course
 from qpole.classroom.records import Record, Records
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook
 from qpole.grader.template import Template
 
@@ -54,7 +54,7 @@ class Course:
     def __init__(self, root: Path, config: Config | None = None) -> None:
         self.root = root.resolve()
         if not is_course(self.root):
-            raise Refusal(
+            raise UserError(
                 f"{self.root} is not a course: it has no {SETTINGS_FILE}. Run this in the "
                 "course's folder, or make one with `qpole course init DIR`."
             )
@@ -78,7 +78,9 @@ class Course:
             with filelock.FileLock(course.private / "lock", timeout=0), course.connected():
                 yield course
         except filelock.Timeout:
-            raise Refusal("Another qpole command is at work on this course. Wait for it.") from None
+            raise UserError(
+                "Another qpole command is at work on this course. Wait for it."
+            ) from None
 
     @contextmanager
     def connected(self) -> Iterator[None]:
@@ -88,19 +90,19 @@ class Course:
             with _importable(self.root):
                 yield
         except TraitError as error:
-            raise Refusal(f"{CONFIG_FILE} has a setting that nbgrader refuses: {error}") from None
+            raise UserError(f"{CONFIG_FILE} has a setting that nbgrader refuses: {error}") from None
         except (DatabaseError, sqlite3.DatabaseError) as error:
             cause = str(getattr(error, "orig", error))
             if "malformed" in cause or "not a database" in cause:
                 advice = "`qpole course restore` lists its earlier copies."
-                raise Refusal(f"The gradebook is damaged ({cause}). {advice}") from None
+                raise UserError(f"The gradebook is damaged ({cause}). {advice}") from None
             advice = "Is the disk full, or is another program writing to it?"
-            raise Refusal(f"The gradebook cannot be used ({cause}). {advice} {kept}") from None
+            raise UserError(f"The gradebook cannot be used ({cause}). {advice} {kept}") from None
         except OSError as error:
             if error.errno not in NO_ROOM:
                 raise
             advice = "Make room, and run the command again."
-            raise Refusal(f"The disk is full ({error.strerror}). {kept} {advice}") from None
+            raise UserError(f"The disk is full ({error.strerror}). {kept} {advice}") from None
         finally:
             if "gradebook" in vars(self):
                 self.gradebook.close()
@@ -149,7 +151,7 @@ class Course:
     @property
     def secret(self) -> bytes:
         if not (self.root / SECRET_FILE).is_file():
-            raise Refusal(f"{SECRET_FILE} is missing. `qpole course init .` makes a new one.")
+            raise UserError(f"{SECRET_FILE} is missing. `qpole course init .` makes a new one.")
         return (self.root / SECRET_FILE).read_bytes()
 
     def folder(self, step: str, lesson: str, student: str = ".") -> Path:
@@ -188,14 +190,14 @@ class Course:
         lesson = only if only in own else self.named(only)
         if lesson not in generated:
             advice = f"Run `qpole course release {lesson}` first."
-            raise Refusal(f"{lesson} has not been generated. {self.troubles.get(lesson, advice)}")
+            raise UserError(f"{lesson} has not been generated. {self.troubles.get(lesson, advice)}")
         return [lesson]
 
     def named(self, text: str) -> str:
         """The assignment that a user means, whether or not it has been generated."""
         lesson = settings.assignment_named(text, self.kit, self.own_folders())
         if lesson in self.kit.lessons and lesson not in self.settings.lessons:
-            raise Refusal(f"{lesson} is not among this course's lessons in {SETTINGS_FILE}.")
+            raise UserError(f"{lesson} is not among this course's lessons in {SETTINGS_FILE}.")
         return lesson
 
     def submitters(self, lesson: str) -> list[str]:
@@ -212,7 +214,7 @@ class Course:
             )
             if not path.exists():
                 cause = self.troubles.get(assignment, "")
-                raise Refusal(f"There is no released copy of {name}.ipynb. {cause}".strip())
+                raise UserError(f"There is no released copy of {name}.ipynb. {cause}".strip())
             others = sorted(set(path.parent.glob("*.ipynb")) - {path})
             templates.append(
                 Template(
@@ -225,11 +227,6 @@ class Course:
                 )
             )
         return templates
-
-    def template(self, lesson: str) -> Template:
-        """The notebook that is named after the assignment, or else its first."""
-        templates = self.templates(lesson)
-        return next((one for one in templates if one.name == lesson), templates[0])
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -279,5 +276,5 @@ def _nbgrader_config(root: Path) -> Config:
         with _importable(root):
             loader.load_config_file(CONFIG_FILE, path=[str(root), *jupyter_config_path()])
     except Exception as error:
-        raise Refusal(f"{CONFIG_FILE} could not be loaded: {error!r}") from None
+        raise UserError(f"{CONFIG_FILE} could not be loaded: {error!r}") from None
     return loader.config

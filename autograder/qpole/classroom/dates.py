@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 _END_OF_DAY = time(23, 59, 59)
 _ADVICE = "Write it as 2027-02-15 23:59, with an offset such as +01:00 if you like."
@@ -31,7 +31,7 @@ def in_utc(value: object, zone: tzinfo, what: str, likely: Sequence[tzinfo] = ()
     try:
         return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
     except (ValueError, OverflowError):
-        raise Refusal(f"{what}: {str(value)!r} cannot be read as a date. {_ADVICE}") from None
+        raise UserError(f"{what}: {str(value)!r} cannot be read as a date. {_ADVICE}") from None
 
 
 def is_bare_timestamp(text: str) -> bool:
@@ -46,7 +46,7 @@ def timestamp_in_utc(text: str, zones: Sequence[tzinfo], what: str) -> datetime:
     moment = in_utc(text, zones[0], what, zones[1:])
     # nbgrader takes a time with no zone for UTC, and a person who types one may mean their own.
     if moment != in_utc(text, UTC, what, zones):
-        raise Refusal(f"{what} names no time zone. Add UTC, or an offset such as +01:00")
+        raise UserError(f"{what} names no time zone. Add UTC, or an offset such as +01:00")
     return moment
 
 
@@ -84,18 +84,18 @@ def _parsed(text: str, zones: Sequence[tzinfo], what: str) -> datetime:
             )
         )
         if first.date() != second.date():
-            raise Refusal(f"{what}: {text!r} could mean more than one day. {_ADVICE}")
+            raise UserError(f"{what}: {text!r} could mean more than one day. {_ADVICE}")
         same = first == second
-    except Refusal:
+    except UserError:
         raise
     except (ValueError, OverflowError):
-        raise Refusal(f"{what}: {text!r} cannot be read as a date. {_ADVICE}") from None
+        raise UserError(f"{what}: {text!r} cannot be read as a date. {_ADVICE}") from None
     moment = first if same else datetime.combine(first.date(), _END_OF_DAY, first.tzinfo)
     if not abbreviations:
         return moment
     offset = _offset_called(abbreviations[0], moment, zones)
     if offset is None:
-        raise Refusal(
+        raise UserError(
             f"{what}: it is not clear which time zone {abbreviations[0]} is. Set `timezone` in "
             "qpole.toml to a zone that uses it, or write an offset such as +01:00 in its place"
         )

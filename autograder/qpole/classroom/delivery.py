@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import MAX_BYTES
 
 MAX_FILES = 100_000
@@ -46,11 +46,11 @@ def delivered(path: Path) -> Iterator[list[File]]:
     try:
         archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
     except UnicodeDecodeError:
-        raise Refusal(
+        raise UserError(
             f"The names in {path.name} are not UTF-8. Unzip it, and collect the folder."
         ) from None
     except zipfile.BadZipFile:
-        raise Refusal(
+        raise UserError(
             f"{path.name} is not a folder or a zip file, or its download was cut off."
         ) from None
     with archive:
@@ -94,12 +94,12 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
 def _within_limits(listing: Iterator[File]) -> list[File]:
     files = list(islice(listing, MAX_FILES + 1))
     if len(files) > MAX_FILES:
-        raise Refusal(f"There are more than {MAX_FILES:,} files, which is the limit.")
+        raise UserError(f"There are more than {MAX_FILES:,} files, which is the limit.")
     for file in files:
         if file.size > MAX_BYTES:
             file.refused = file.refused or f"it is larger than {MAX_BYTES // 2**20} MB"
         if len(file.parts) > MAX_DEPTH:
             file.refused = file.refused or f"it lies more than {MAX_DEPTH} folders deep"
     if sum(file.size for file in files if not file.refused) > MAX_TOTAL:
-        raise Refusal(f"The files come to more than {MAX_TOTAL // 2**30} GB, which is the limit.")
+        raise UserError(f"The files come to more than {MAX_TOTAL // 2**30} GB, which is the limit.")
     return files

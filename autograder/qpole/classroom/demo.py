@@ -13,14 +13,14 @@ from qpole.classroom.report import write_report
 from qpole.classroom.roster import load_roster
 from qpole.classroom.setup import init, open_course
 from qpole.classroom.standings import worth
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 LESSONS = ["02_discretize", "03_q_update"]
 
 
 def demonstrate(root: Path, students: int, unconfined: bool) -> Iterator[str]:
     if root.exists() and any(root.iterdir()):
-        raise Refusal(f"{root} is not empty. The demonstration needs a new folder.")
+        raise UserError(f"{root} is not empty. The demonstration needs a new folder.")
     yield f"$ qpole course init {root} --lessons 2 3"
     init(root, LESSONS)
     with open_course(root) as course:

@@ -11,7 +11,7 @@ from qpole.classroom.sheets import write_sheet, written
 from qpole.classroom.standings import MISSING, standings, worth
 from qpole.classroom.targets import choose_targets
 from qpole.classroom.upload import Column, fill
-from qpole.errors import Refusal, counted, printable
+from qpole.errors import UserError, counted, printable
 
 COLUMNS = (
     *("assignment", "student_id", "last_name", "first_name", "email", "status", "score"),
@@ -44,7 +44,7 @@ def export_into(
     """Write what to upload to the LMS whose sheet is at `path`: our final scores, and no more."""
     lms, sheet = read_grade_sheet(path)
     if output.exists() and output.samefile(path):
-        raise Refusal(f"The upload would replace {path.name}. Choose another name with -o.")
+        raise UserError(f"The upload would replace {path.name}. Choose another name with -o.")
     started = [lesson for lesson in lessons if course.submitters(lesson)] or lessons
     targets = choose_targets(sheet, started, column)
     columns, lines = [], []
@@ -55,7 +55,7 @@ def export_into(
             continue
         try:
             filled = fill(course, lesson, lms, sheet, target)
-        except Refusal as cause:
+        except UserError as cause:
             if len(targets) == 1:
                 raise
             lines.append(f"{lesson}: left out. {cause}")
@@ -65,7 +65,7 @@ def export_into(
         lines.append(f'{lesson}, in the column "{title}": {_tally(filled.statuses)}')
         lines += [f"  {remark}" for remark in filled.remarks]
     if not columns:
-        raise Refusal("\n".join(map(printable, ["Nothing was written.", *lines])))
+        raise UserError("\n".join(map(printable, ["Nothing was written.", *lines])))
     wrote = _write_uploads(sheet, columns, output, course.lessons())
     return "\n".join(map(printable, [*wrote, *lines, sheet.steps]))
 

@@ -19,14 +19,14 @@ from qpole.classroom import stock
 from qpole.classroom.applying import overruled
 from qpole.classroom.backups import keep_copy
 from qpole.classroom.course import Course, drafted
-from qpole.classroom.joined import joined_notebook
+from qpole.classroom.formgrader_copy import formgrader_copy
 from qpole.classroom.ledger import Entry, Ledger
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releases import lesson_files_digest
 from qpole.classroom.results import Finding, Result, Unusable, cell_key, cell_results, digest_of
 from qpole.classroom.standings import AWAITING, standings
 from qpole.classroom.submission import TIMESTAMP, Submission, copy_companions
-from qpole.errors import Refusal, counted, printable
+from qpole.errors import UserError, counted, printable
 from qpole.grader.batch import GraderFailed, run_batch
 from qpole.grader.marking import Marks, mark
 from qpole.grader.notebook import Cell, Notebook, text_of
@@ -90,9 +90,9 @@ def grade(
     for lesson in started:
         try:
             assignment = _prepared(course, lesson, confined)
-        except (Refusal, OSError) as cause:
+        except (UserError, OSError) as cause:
             if len(started) == 1:
-                raise Refusal(f"{lesson} was not graded. {cause}") from None
+                raise UserError(f"{lesson} was not graded. {cause}") from None
             summary.troubles += 1
             summary.attention.append(f"{lesson} WAS NOT GRADED. {cause}")
             continue
@@ -122,10 +122,10 @@ def _prepared(course: Course, lesson: str, confined: bool) -> _Assignment:
     templates = course.templates(lesson)
     has_own = any(cell.grade_id == handouts.CELL_ID for one in templates for cell in one.cells)
     if has_own and lesson not in course.own_exercises():
-        raise Refusal(f"Its secret inputs are missing. Run `qpole course build {lesson}`.")
+        raise UserError(f"Its secret inputs are missing. Run `qpole course build {lesson}`.")
     obstacles = stock.obstacles(course, lesson, templates)
     if obstacles and confined:
-        raise Refusal(
+        raise UserError(
             f"Only stock nbgrader can run it, because {', and '.join(obstacles)}. That is not "
             f"confined, so students' code could read and change your files. To accept that, "
             f"{_OPT_OUT}."
@@ -163,7 +163,7 @@ def _autograded(job: _Job, name: str) -> Path:
 
 def _outcomes(
     course: Course, jobs: list[_Job], confined: bool, summary: Summary
-) -> Generator[tuple[_Job, _Marked | Refusal], None, None]:
+) -> Generator[tuple[_Job, _Marked | UserError], None, None]:
     batches: dict[Limits, list[_Job]] = defaultdict(list)
     for job in jobs:
         if job.assignment.needs_nbgrader:
@@ -180,7 +180,7 @@ def _outcomes(
             with closing(run_batch(batch, do, limits, confined, course.root)) as outcomes:
                 yield from outcomes
     except Unconfinable as cause:
-        raise Refusal(
+        raise UserError(
             f"Students' code cannot be confined here: {cause}. Unconfined, it could read and "
             f"change your files. To accept that, {_OPT_OUT}."
         ) from None
@@ -211,7 +211,7 @@ def _marked(job: _Job, runner: Runner, seeds: dict[str, int]) -> _Marked:
 
 def _add_marks(result: Result, work: StudentNotebook, marks: Marks, tests: dict[str, str]) -> str:
     """Add a notebook's cells to the result. Return the text of the notebook for formgrader."""
-    name, joined = work.template.name, joined_notebook(work, marks)
+    name, joined = work.template.name, formgrader_copy(work, marks)
     unplaced = {cell_key(name, a.grade_id): a for a, cells in work.answers.items() if not cells}
     lost = [key for key, answer in unplaced.items() if work.is_lost(answer)]
     cells = [
@@ -234,12 +234,12 @@ def _add_marks(result: Result, work: StudentNotebook, marks: Marks, tests: dict[
     return json.dumps(joined)
 
 
-def _marked_by_nbgrader(course: Course, job: _Job) -> _Marked | Refusal:
+def _marked_by_nbgrader(course: Course, job: _Job) -> _Marked | UserError:
     ledger, student = job.assignment.ledger, job.submission.student
     try:
         timestamp = job.submission.timestamp()
         stock.autograde(course, job.submission)
-    except Refusal as cause:
+    except UserError as cause:
         before = course.records.get(Result, ledger.lesson, student)
         if before and before.work == job.work:  # it could be graded before, so this is not theirs
             return GraderFailed(str(cause))
@@ -256,7 +256,7 @@ def _keep_copy_once(course: Course, job: _Job, summary: Summary) -> None:
         summary.copy = keep_copy(course, "grade")
 
 
-def _save(course: Course, job: _Job, outcome: _Marked | Refusal, summary: Summary) -> None:
+def _save(course: Course, job: _Job, outcome: _Marked | UserError, summary: Summary) -> None:
     """Store one student's outcome, in one transaction."""
     ledger, student = job.assignment.ledger, job.submission.student
     if isinstance(outcome, GraderFailed):
@@ -266,7 +266,7 @@ def _save(course: Course, job: _Job, outcome: _Marked | Refusal, summary: Summar
             "nothing was stored. Grade again."
         )
         return
-    if isinstance(outcome, Refusal):
+    if isinstance(outcome, UserError):
         unusable = Unusable(job.work, text_of(str(outcome)))
         before = course.records.get(Result, ledger.lesson, student)
         if before is None or before.unusable != unusable:

@@ -18,7 +18,7 @@ from qpole.classroom.placing import Placement
 from qpole.classroom.receipt import Receipt, receipt_path
 from qpole.classroom.submission import TIMESTAMP, Submission, is_notebook
 from qpole.classroom.unpacking import Parcel, unpack
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 NEW, REPLACED, UNCHANGED, OLDER = "new", "resubmitted", "unchanged", "older than the one here"
 
@@ -113,7 +113,7 @@ class Intake:
             return REPLACED
         if _are_ordered(receipt, before):
             return OLDER if receipt.order < before.order else REPLACED
-        with suppress(Refusal, KeyError):
+        with suppress(UserError, KeyError):
             text = _with_time(self.graded, attempt)[TIMESTAMP].decode("utf-8-sig", "replace")
             theirs, ours = in_utc(text, UTC, TIMESTAMP), here.timestamp()
             if ours and theirs != ours:

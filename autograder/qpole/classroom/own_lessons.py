@@ -14,7 +14,7 @@ from qpole.authoring.starter import starter_exercises, starter_notebook
 from qpole.checks.secret import grading_seed
 from qpole.classroom.applying import apply_changes
 from qpole.classroom.course import Course, write_whole
-from qpole.errors import Refusal, counted, suggestion
+from qpole.errors import UserError, counted, suggestion
 
 FOLDER = "exercises"
 
@@ -26,12 +26,12 @@ def start(course: Course, text: str) -> Iterator[str]:
     elif re.fullmatch(r"[A-Za-z0-9][\w-]{0,60}", text) and not text.endswith(PUBLIC):
         lesson = text
     else:
-        raise Refusal(
+        raise UserError(
             f"{text!r} cannot be a lesson's name. Use letters, digits and _, as in 20_bandits."
         )
     path, notebook = course.root / FOLDER / f"{lesson}.py", course.notebook("source", lesson)
     if path.exists():
-        raise Refusal(
+        raise UserError(
             f"{FOLDER}/{path.name} exists. Edit it, and run `qpole course build {lesson}`."
         )
     names = (f"updated_mean{f'_{n}' if n > 1 else ''}" for n in count(1))
@@ -48,7 +48,7 @@ def start(course: Course, text: str) -> Iterator[str]:
 def _is_known(course: Course, text: str) -> bool:
     try:
         course.kit.lesson_named(text)
-    except Refusal:
+    except UserError:
         return False
     return True
 
@@ -60,12 +60,12 @@ def build(course: Course, only: str | None) -> Iterator[str]:
     if only is not None and only not in lessons:
         only = course.named(only)
     if not lessons or only not in (None, *lessons):
-        raise Refusal(f"{FOLDER}/ has no file for that. `qpole course new LESSON` starts one.")
+        raise UserError(f"{FOLDER}/ has no file for that. `qpole course new LESSON` starts one.")
     failures = []
     for lesson in [only] if only else lessons:
         try:
             said = _build_one(course, lesson)
-        except Refusal as cause:
+        except UserError as cause:
             failures.append(f"{lesson} was not built, and stays as it was.\n{cause}")
             continue
         course.notices.clear()
@@ -75,14 +75,14 @@ def build(course: Course, only: str | None) -> Iterator[str]:
         else:
             yield from (said, *course.notices)
     if failures:
-        raise Refusal("\n\n".join(failures))
+        raise UserError("\n\n".join(failures))
 
 
 def _build_one(course: Course, lesson: str) -> str:
     source = course.notebook("source", lesson)
     if not source.exists():
         hint = suggestion(lesson, course.sources())
-        raise Refusal(f"There is no source/{lesson}/{source.name} for its exercises. {hint}")
+        raise UserError(f"There is no source/{lesson}/{source.name} for its exercises. {hint}")
     paths: list[Path] = [course.root / FOLDER / f"{lesson}{end}.py" for end in (PUBLIC, "")]
     result = built(
         lesson,
@@ -94,7 +94,7 @@ def _build_one(course: Course, lesson: str) -> str:
     try:
         notebook = nbformat.reads(source.read_text("utf-8-sig"), 4, capture_validation_error={})
     except ValueError as error:
-        raise Refusal(f"{source.name} cannot be read ({error}).") from None
+        raise UserError(f"{source.name} cannot be read ({error}).") from None
     put_into(notebook, result)
     write_whole(course.own_exercises_file(lesson), json.dumps(result.for_grading))
     write_whole(source, nbformat.writes(notebook))

@@ -11,7 +11,7 @@ from qpole.classroom.identify import Identity
 from qpole.classroom.lms.base import Attempt, Context, Layout, refuse
 from qpole.classroom.names import group_key, plain_name, split_name
 from qpole.classroom.standings import Person
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 
 @dataclass
@@ -100,7 +100,7 @@ class Placer:
             return
         if not any(who.anonymous or self._named(who) for who in everyone):
             examples = ", ".join(who.name or who.key for who in everyone[:3])
-            raise Refusal(
+            raise UserError(
                 f"None of the {len(everyone)} senders is on the roster ({examples}). Nothing was "
                 f"collected. Is this the right download? {self.lms.matching}"
             )

@@ -16,7 +16,7 @@ from qpole.classroom.points import Override, names_for, overrides_now, points_in
 from qpole.classroom.records import Record
 from qpole.classroom.results import cell_key
 from qpole.classroom.revision import Changes, changes_to
-from qpole.errors import Refusal, suggestion
+from qpole.errors import UserError, suggestion
 from qpole.grader.notebook import read_notebook
 
 
@@ -57,10 +57,10 @@ def prepare(course: Course, plan: Plan, regenerate: bool) -> None:
     present = releases.source_notebooks(course, lesson)
     names = present if regenerate else known or [lesson]
     if not names:
-        raise Refusal("there is no notebook")
+        raise UserError("there is no notebook")
     advice = f"run `qpole course release {lesson}`"
     if missing := set(names) - set(present):
-        raise Refusal(f"{min(missing)}.ipynb is missing. To go on without it, {advice}")
+        raise UserError(f"{min(missing)}.ipynb is missing. To go on without it, {advice}")
     for name in sorted(set(present) - set(names)):
         plan.said.append(f"{name}.ipynb is in source/ but not released. To add it, {advice}.")
 
@@ -140,11 +140,11 @@ def check_point_names(course: Course, applied: Collection[str]) -> None:
     for lesson in [*course.kit.lessons, *course.own_folders()]:
         paths += [(lesson, path) for path in course.folder("source", lesson).glob("*.ipynb")]
     for lesson, path in paths:
-        with suppress(Refusal, OSError):  # a broken source is reported when it is generated
+        with suppress(UserError, OSError):  # a broken source is reported when it is generated
             cells += [(lesson, key) for key in points_in(path.stem, read_notebook(path))]
     known = {name for lesson, key in cells for name in names_for(lesson, key)}
     for name in new:
         if name not in known:
             short = dict.fromkeys(names_for(lesson, key)[-1] for lesson, key in cells)
             hint = suggestion(name.rpartition(".")[2], list(short))
-            raise Refusal(f"{SETTINGS_FILE}: nothing called {name!r} has points. {hint}")
+            raise UserError(f"{SETTINGS_FILE}: nothing called {name!r} has points. {hint}")

@@ -10,7 +10,7 @@ import msgspec
 from sqlalchemy import Column, MetaData, String, Table, Text, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 FORMAT = 2
 _TABLE = Table(
@@ -73,7 +73,7 @@ def _decoded(kind: type[Kind], text: str) -> Kind:
     try:
         return msgspec.json.decode(text, type=kind)
     except msgspec.DecodeError as error:
-        raise Refusal(
+        raise UserError(
             f"The gradebook holds a damaged {kind.KIND} record ({error}). "
             "`qpole course restore` lists its earlier copies."
         ) from None

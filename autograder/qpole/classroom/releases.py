@@ -27,7 +27,7 @@ from traitlets.config import LoggingConfigurable
 from qpole.classroom.course import Course, Release, file_digest, write_whole
 from qpole.classroom.points import Override, set_points
 from qpole.classroom.results import digest_of
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook
 
 # nbgrader's steps log a traceback before they raise, and the cause is told without it.
@@ -83,7 +83,7 @@ def archive_release(course: Course, lesson: str, names: Iterable[str]) -> dict[s
     digests = {}
     for name in names:
         path = course.notebook("release", lesson, name=name)
-        with suppress(Refusal, FileNotFoundError):
+        with suppress(UserError, FileNotFoundError):
             read_notebook(path, limited=False)
             digests[name] = archive(course, lesson, name, path.read_bytes())
     return digests
@@ -96,7 +96,7 @@ def generate(
     overrides: Mapping[str, Override],
     before: Release | None,
 ) -> Edition:
-    """Generate and stage the notebooks called `names`. Raises Refusal if one cannot be."""
+    """Generate and stage the notebooks called `names`. Raises UserError if one cannot be."""
     source = source_digest(course, lesson, names, overrides)
     converter = _converter(course, lesson, names)
     with _as_nbgrader_would(course, lesson), catch_warnings():
@@ -204,9 +204,9 @@ def _generated(
         [notebook] = saved
     except Exception as error:  # nbgrader's steps raise many kinds, and so may an instructor's
         cause = str(error.__context__ or error).strip().partition("\n")[0]
-        raise Refusal(f"nbgrader cannot generate {path.name}: {cause or repr(error)}") from None
+        raise UserError(f"nbgrader cannot generate {path.name}: {cause or repr(error)}") from None
     for cell in notebook.cells:
         if cell.cell_type == "raw" and (is_locked(cell) or is_solution(cell)):
             grade_id = cell.metadata.nbgrader.grade_id
-            raise Refusal(f"the cell {grade_id} of {path.name} must be code or Markdown, not raw")
+            raise UserError(f"the cell {grade_id} of {path.name} must be code or Markdown, not raw")
     return notebook, text

@@ -14,7 +14,7 @@ from qpole.classroom.lms.canvas import CanvasSheet
 from qpole.classroom.names import plain_name, split_name
 from qpole.classroom.sheets import Sheet, id_in, read_sheet, require_one_line
 from qpole.classroom.standings import Person
-from qpole.errors import Refusal, counted, printable
+from qpole.errors import UserError, counted, printable
 
 # Each in order of preference.
 ID = (
@@ -69,13 +69,13 @@ def read_roster(path: Path) -> list[Line]:
         line = table.line(who, cells, where)
         earlier = found.setdefault(line.person.id.casefold(), line)
         if (earlier.person, earlier.listing.id) != (line.person, line.listing.id):
-            raise Refusal(
+            raise UserError(
                 f"{where}: the ID {who.new_id} is already on an earlier line, with other details."
             )
         # A student may have one line for each of their groups.
         earlier.listing.groups = list(dict.fromkeys(earlier.listing.groups + line.listing.groups))
     if not found:
-        raise Refusal(f"{path.name} has a header, but no students.")
+        raise UserError(f"{path.name} has a header, but no students.")
     return list(found.values())
 
 
@@ -117,11 +117,11 @@ class _Table:
         )
         require_one_line((who.new_id, first, last, full, email, user_id), where)
         if not who.new_id:
-            raise Refusal(f"{where}: this row has no ID.")
+            raise UserError(f"{where}: this row has no ID.")
         who = replace(who, new_id=id_in(who.new_id, where))
         student, email = course_id(who.new_id), email or who.email
         if not is_safe_id(student):
-            raise Refusal(
+            raise UserError(
                 f"{where}: {who.new_id!r} cannot be an ID, which must serve as a folder's name."
             )
         if not first and not last:
@@ -187,7 +187,7 @@ def _require_same_person(listed: Person, added: Person, path: Path) -> None:
     if added.lms_user_id != added.id or listed.lms_user_id == added.id:
         return
     if listed.lms_user_id or not may_be_called(listed, added.name):
-        raise Refusal(
+        raise UserError(
             f"{path.name} gives the ID {listed.id} to {listed.name}, but work from the LMS's user "
             f"{added.id} ({added.name}) is filed under it. Load the roster without that line, "
             "collect that work again, and then load the whole roster."

@@ -14,7 +14,7 @@ import msgspec
 from qpole.checks.curriculum import Curriculum
 from qpole.classroom.dates import in_utc
 from qpole.classroom.locations import SETTINGS_FILE
-from qpole.errors import Refusal, suggestion
+from qpole.errors import UserError, suggestion
 from qpole.grader.protocol import Limits
 
 FORMAT = 1  # of this file; the gradebook has a number of its own
@@ -79,11 +79,11 @@ def read_settings(root: Path, kit: Curriculum, own: Sequence[str] = ()) -> Setti
         text = (root / SETTINGS_FILE).read_text(encoding="utf-8-sig")
         return _understood(_parsed(text), kit, own)
     except UnicodeDecodeError:
-        raise Refusal(
+        raise UserError(
             f"{SETTINGS_FILE} is not saved as UTF-8. Save it again in that encoding."
         ) from None
-    except (RecursionError, Refusal) as error:
-        raise Refusal(f"{SETTINGS_FILE}: {error}") from None
+    except (RecursionError, UserError) as error:
+        raise UserError(f"{SETTINGS_FILE}: {error}") from None
 
 
 def assignment_named(text: str, kit: Curriculum, own: Sequence[str]) -> str:
@@ -97,18 +97,18 @@ def assignment_named(text: str, kit: Curriculum, own: Sequence[str]) -> str:
         return alike[0]
     try:
         return kit.lesson_named(text)
-    except Refusal:
+    except UserError:
         if len(numbered) == 1:
             return numbered[0]
         if not own:
             raise
         hint = suggestion(text, [*kit.lessons, *own])
-        raise Refusal(f"There is no assignment {text!r}. {hint}") from None
+        raise UserError(f"There is no assignment {text!r}. {hint}") from None
 
 
 def _parsed(text: str) -> dict[str, object]:
     if not text.strip():  # a save that failed must not pass for the removal of every setting
-        raise Refusal(f"it is empty. Put your settings back, or write format = {FORMAT} in it.")
+        raise UserError(f"it is empty. Put your settings back, or write format = {FORMAT} in it.")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -117,18 +117,18 @@ def _parsed(text: str) -> dict[str, object]:
         advice = ""
         if not line.isascii():
             advice = " Use plain spaces and straight quotes, and put an id with accents in quotes."
-        raise Refusal(f"{error}: {line[:100]!r}.{advice}") from None
+        raise UserError(f"{error}: {line[:100]!r}.{advice}") from None
 
 
 def _understood(data: Mapping[str, object], kit: Curriculum, own: Sequence[str]) -> Settings:
     if _typed(data, "format", FORMAT) > FORMAT:
-        raise Refusal("a newer qpole made this course. Upgrade qpole to open it.")
+        raise UserError("a newer qpole made this course. Upgrade qpole to open it.")
     known = ("format", "lessons", "timezone", "unconfined", "due", "points", "extensions", "limits")
     _only(data, known)
     try:
         zone = ZoneInfo(_typed(data, "timezone", "UTC"))
     except (ZoneInfoNotFoundError, OSError, ValueError):
-        raise Refusal(f"timezone {data['timezone']!r} is not a name like Europe/Paris") from None
+        raise UserError(f"timezone {data['timezone']!r} is not a name like Europe/Paris") from None
     extensions = _by_assignment(data, "extensions", kit, own)
     return Settings(
         lessons=sorted({kit.lesson_named(one) for one in _typed(data, "lessons", [*kit.lessons])}),
@@ -172,7 +172,7 @@ def _by_assignment(
     for written, value in _table(data, key).items():
         lesson = assignment_named(written, kit, own)
         if lesson in found:
-            raise Refusal(f"[{key}] names {lesson} in two ways. Use one of them.")
+            raise UserError(f"[{key}] names {lesson} in two ways. Use one of them.")
         found[lesson] = value
     return found
 
@@ -189,7 +189,7 @@ def _undotted(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[s
 def _only(table: Mapping[str, object], known: Sequence[str]) -> None:
     for key in table:
         if key not in known:
-            raise Refusal(f"{key!r} is not a setting here. {suggestion(key.lower(), known)}")
+            raise UserError(f"{key!r} is not a setting here. {suggestion(key.lower(), known)}")
 
 
 def _table(data: Mapping[str, object], key: str) -> dict[str, object]:
@@ -201,11 +201,11 @@ def _typed(table: Mapping[str, object], key: str, default: Value) -> Value:
     try:
         return msgspec.convert(value, type(default))
     except msgspec.ValidationError:
-        raise Refusal(f"{key} must be {_KINDS[type(default)]}, not {value!r}") from None
+        raise UserError(f"{key} must be {_KINDS[type(default)]}, not {value!r}") from None
 
 
 def _number(name: str, value: object, least: float) -> float:
     try:
         return float(msgspec.convert(value, Annotated[float, msgspec.Meta(ge=least, le=_MOST)]))
     except msgspec.ValidationError:
-        raise Refusal(f"{name} must be a number, {least:g} or more, not {value!r}") from None
+        raise UserError(f"{name} must be a number, {least:g} or more, not {value!r}") from None

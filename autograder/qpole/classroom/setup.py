@@ -17,7 +17,7 @@ from qpole.classroom.filing import undo_unfinished
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releases import source_notebooks
 from qpole.classroom.upgrade import upgrade
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 _CONFIG = """\
 import os
@@ -52,7 +52,7 @@ def make_files(root: Path, lessons: Sequence[str] = ()) -> None:
     if not (root / SETTINGS_FILE).exists():
         write_whole(root / SETTINGS_FILE, settings.new_settings(chosen or list(built_in().lessons)))
     elif chosen and chosen != Course(root).settings.lessons:
-        raise Refusal(f"This course exists. Change its lessons in {root / SETTINGS_FILE}.")
+        raise UserError(f"This course exists. Change its lessons in {root / SETTINGS_FILE}.")
     config = root / CONFIG_FILE
     if not config.exists():
         course_id = re.sub(r"[^\w-]+", "-", root.resolve().name)

@@ -14,7 +14,7 @@ import charset_normalizer
 
 from qpole.classroom.course import write_whole
 from qpole.classroom.names import plain_name
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 MAX_BYTES = 50 * 2**20
 MAX_TITLE_ROWS = 30
@@ -47,23 +47,23 @@ class Sheet:
 def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], needs: str) -> Sheet:
     """The table whose header `is_header(row, next_row)` accepts, with any usual separator."""
     if path.stat().st_size > MAX_BYTES:
-        raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
+        raise UserError(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
     text = charset_normalizer.from_path(
         path, cp_isolation=["utf_8", "utf_16"], threshold=1.0
     ).best()
     if text is None or "\0" in str(text):
-        raise Refusal(f'{path.name} is not Unicode text. Save it as "CSV UTF-8", and try again.')
+        raise UserError(f'{path.name} is not Unicode text. Save it as "CSV UTF-8", and try again.')
     encoding = "utf_8_sig" if text.bom and text.encoding == "utf_8" else text.encoding
     csv.field_size_limit(MAX_BYTES)  # a cell of Moodle's can hold a pasted picture
     tables = (_table(path, str(text), separator, encoding, is_header) for separator in ",;\t|")
     found = [table for table in tables if table]
     if not found:
-        raise Refusal(f"{path.name} has no header row that can be recognised. It needs {needs}.")
+        raise UserError(f"{path.name} has no header row that can be recognised. It needs {needs}.")
     sheet = max(found, key=lambda sheet: len(sheet.header))
     width = len(sheet.header)
     for row, line in zip(sheet.rows, sheet.lines):
         if any(row[width:]):
-            raise Refusal(
+            raise UserError(
                 f"{path.name}, line {line}: there are more values than columns. Put quotes around "
                 f"a value that holds {sheet.separator!r}."
             )
@@ -90,7 +90,7 @@ def _table(
                 rows, lines = [row for _, row in body], [line for line, _ in body]
                 return Sheet(path, header, rows, lines, separator, encoding)
     except csv.Error as error:
-        raise Refusal(
+        raise UserError(
             f"{path.name}, line {reader.line_num}: {error}. Is a quote left open?"
         ) from None
     return None
@@ -118,15 +118,17 @@ def written(number: float | None) -> str:
 
 def require_one_line(cells: Iterable[str], where: str) -> None:
     if any("\n" in cell or "\r" in cell for cell in cells):
-        raise Refusal(f"{where}: a name runs over several lines. Is a quote left open?")
+        raise UserError(f"{where}: a name runs over several lines. Is a quote left open?")
 
 
 def id_in(cell: str, where: str) -> str:
     """The ID in a cell, which a program may have taken for a number."""
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
-        raise Refusal(f"{where}: a spreadsheet has rounded the ID to {cell}. Save IDs as text.")
+        raise UserError(f"{where}: a spreadsheet has rounded the ID to {cell}. Save IDs as text.")
     if re.search(r"[\x00-\x1f]", cell):
-        raise Refusal(f"{where}: the ID {cell!r} holds a control character. Is a quote left open?")
+        raise UserError(
+            f"{where}: the ID {cell!r} holds a control character. Is a quote left open?"
+        )
     return cell[:-2] if re.fullmatch(r"\d+[.,]0", cell) else cell
 
 

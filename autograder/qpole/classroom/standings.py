@@ -15,7 +15,7 @@ from qpole.classroom.ledger import Ledger
 from qpole.classroom.receipt import Receipt
 from qpole.classroom.results import Finding, History, Result
 from qpole.classroom.submission import Submission
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 MISSING, UNGRADED, AWAITING, GRADED = (
     "not submitted",
@@ -240,7 +240,7 @@ class _Book:
                 if penalty is not None:
                     penalty = max(0.0, min(float(penalty), score))
             except Exception as error:
-                raise Refusal(
+                raise UserError(
                     f"The late-submission plugin failed on {student}: {error!r}"
                 ) from None
         notebook.late_submission_penalty = penalty

@@ -16,7 +16,7 @@ from qpole.classroom.ledger import NO_RESPONSE, Entry
 from qpole.classroom.locations import mend_globbing
 from qpole.classroom.results import UNKNOWN, CellResult, Result, cell_results
 from qpole.classroom.submission import Submission
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import Notebook, read_notebook
 from qpole.grader.protocol import Limits
 from qpole.grader.template import Template
@@ -55,7 +55,7 @@ def limits_for(course: Course, lesson: str) -> Limits:
 
 
 def autograde(course: Course, submission: Submission) -> None:
-    """Have stock nbgrader grade a submission, unconfined. Raises Refusal if it fails."""
+    """Have stock nbgrader grade a submission, unconfined. Raises UserError if it fails."""
     mend_globbing()
     converter = Autograde(coursedir=course.layout, config=course.config, force=True)
     converter.create_student, errors = True, _Errors()
@@ -67,7 +67,7 @@ def autograde(course: Course, submission: Submission) -> None:
         with temp_attrs(course.layout, notebook_id="*", student_id_exclude="", **names):
             BaseConverter.start(converter)  # `Autograde.start` would lead back to qpole
     except NbGraderException as error:
-        raise Refusal(f"nbgrader could not grade it: {errors.cause or error}") from None
+        raise UserError(f"nbgrader could not grade it: {errors.cause or error}") from None
     finally:
         course.db.expire_all()
 
@@ -77,7 +77,7 @@ def result_in_gradebook(entry: Entry) -> Result:
     ledger, cells = entry.ledger, dict[str, CellResult]()
     blank = [key for key, row in entry.comments.items() if row.auto_comment == NO_RESPONSE]
     for name in ledger.notebooks:
-        with suppress(Refusal, OSError):
+        with suppress(UserError, OSError):
             path = ledger.course.notebook("autograded", ledger.lesson, entry.student, name)
             cells.update(cell_results(name, read_notebook(path, False), blank, ledger.tests))
     for key, grade in entry.grades.items():
@@ -111,7 +111,7 @@ def is_up_to_date(entry: Entry, submission: Submission) -> bool:
 def _answers(path: Path) -> dict[str, str] | None:
     try:
         cells = read_notebook(path, limited=False).cells
-    except (Refusal, OSError):
+    except (UserError, OSError):
         return None
     return {cell.grade_id: cell.source for cell in cells if cell.nbgrader.get("solution")}
 

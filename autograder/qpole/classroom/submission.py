@@ -13,7 +13,7 @@ from qpole.classroom.course import Course, file_digest, write_whole
 from qpole.classroom.dates import timestamp_in_utc
 from qpole.classroom.receipt import read_receipt
 from qpole.classroom.results import Result, digest_of
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import Notebook, read_notebook
 from qpole.grader.student_notebook import NotThisLesson, StudentNotebook
 from qpole.grader.template import Template
@@ -91,29 +91,29 @@ class Submission:
     def works(self, templates: Sequence[Template]) -> dict[str, StudentNotebook]:
         """The notebook to grade for each template that has one, by name.
 
-        Raises Refusal, with the cause, if there is none at all, or a doubt about which.
+        Raises UserError, with the cause, if there is none at all, or a doubt about which.
         """
         if not self.notebooks:
             names = [path.name for path in self.files if path.name != TIMESTAMP]
             others = ", ".join([*names[:5], *self.receipt.refused])
-            raise Refusal(f"no notebook was submitted{', only ' + others if others else ''}")
+            raise UserError(f"no notebook was submitted{', only ' + others if others else ''}")
         if len(self.notebooks) > MAX_NOTEBOOKS + len(templates) - 1:
-            raise Refusal(f"held: more than {MAX_NOTEBOOKS} notebooks were submitted")
+            raise UserError(f"held: more than {MAX_NOTEBOOKS} notebooks were submitted")
         offered: dict[Template, list[Path]] = defaultdict(list)
         unreadable = []
         for path in self.notebooks:
             try:
                 offered[_likeliest(path, templates)].append(path)
-            except Refusal as cause:
+            except UserError as cause:
                 unreadable.append(str(cause))
         works, strays = {}, list(unreadable)
         for template, paths in offered.items():
             if work := self._chosen(template, paths, strays):
                 works[template.name] = work
         if not works:
-            raise Refusal("; ".join(strays))
+            raise UserError("; ".join(strays))
         if unreadable and len(works) < len(templates):
-            raise Refusal(unreadable[0])  # it may be the one that is missing
+            raise UserError(unreadable[0])  # it may be the one that is missing
         next(iter(works.values())).notes += [f"ignored {stray}" for stray in strays]
         return works
 
@@ -122,14 +122,14 @@ class Submission:
     ) -> StudentNotebook | None:
         """The one of `paths` to grade. The others are added to `strays`, each with its cause."""
         named = self.folder / f"{template.name}.ipynb"
-        distinct: dict[object, tuple[Path, StudentNotebook | Refusal]] = {}
+        distinct: dict[object, tuple[Path, StudentNotebook | UserError]] = {}
         for path in sorted(paths, key=lambda path: path != named):
             try:
                 work = StudentNotebook.read(template, path, self.folder)
                 distinct.setdefault(tuple(cell.source for cell in work.cells), (path, work))
             except NotThisLesson as cause:
                 strays.append(f"{path.name}: {cause}")
-            except Refusal as cause:
+            except UserError as cause:
                 distinct[path] = (path, cause)
         candidates = dict(distinct.values())
         blank = [
@@ -148,9 +148,9 @@ class Submission:
                     strays.append(f"{path.name}: {named.name} has the assignment's name")
         if len(candidates) > 1:
             listed = ", ".join(sorted(path.name for path in candidates))
-            raise Refusal(f"held: several notebooks could be the one to grade ({listed})")
+            raise UserError(f"held: several notebooks could be the one to grade ({listed})")
         found = next(iter(candidates.values()), None)
-        if isinstance(found, Refusal):
+        if isinstance(found, UserError):
             raise found
         return found
 
@@ -175,5 +175,5 @@ def _likeliest(path: Path, templates: Sequence[Template]) -> Template:
     }
     best, second = sorted(templates, key=lambda one: fits[one], reverse=True)[:2]
     if fits[best] == fits[second] and fits[best][0]:
-        raise Refusal(f"{path.name} could be {best.name}.ipynb or {second.name}.ipynb")
+        raise UserError(f"{path.name} could be {best.name}.ipynb or {second.name}.ipynb")
     return best

@@ -5,7 +5,7 @@ from collections import Counter
 
 from qpole.classroom.lms.base import GradeSheet, Target
 from qpole.classroom.names import plain_name
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 # What may stand beside an assignment's name without making it another: not "quiz", not "resit".
 _LABEL = r"(lab|homework|hw|assignment|lesson|week|exercise|notebook|qpole|ipynb)( \d+)?"
@@ -16,24 +16,26 @@ def choose_targets(sheet: GradeSheet, lessons: list[str], column: str | None) ->
     """The column for each assignment that clearly has one. Refuses if none has."""
     targets, listed = sheet.targets(), ", ".join(lessons)
     if len(lessons) > 1 and (column or sheet.one_assignment):
-        raise Refusal(f"Name the assignment that this sheet is for: {listed}.")
+        raise UserError(f"Name the assignment that this sheet is for: {listed}.")
     headings = {target: sheet.sheet.header[target.column] for target in targets}
     choices = ", ".join(headings.values()) or "none"
     if column:
         named = [t for t in targets if plain_name(column) == plain_name(headings[t])]
         named = named or [t for t in targets if plain_name(column) == plain_name(t.title)]
         if len(named) != 1:
-            raise Refusal(f"No single column of grades is called {column!r}. There are: {choices}.")
+            raise UserError(
+                f"No single column of grades is called {column!r}. There are: {choices}."
+            )
         return {lessons[0]: named[0]}
     if not targets:
-        raise Refusal(f"{sheet.sheet.path.name} has no column that can take points.")
+        raise UserError(f"{sheet.sheet.path.name} has no column that can take points.")
     if sheet.one_assignment:
         return {lessons[0]: targets[0]}
     found = {lesson: target for lesson in lessons if (target := _named_for(lesson, targets))}
     claims = Counter(found.values())
     found = {lesson: target for lesson, target in found.items() if claims[target] == 1}
     if not found:
-        raise Refusal(
+        raise UserError(
             f"It is not clear which column of {sheet.sheet.path.name} is for {listed}. "
             f"Name the assignment, and choose with --column from: {choices}."
         )

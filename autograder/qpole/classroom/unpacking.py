@@ -13,7 +13,7 @@ from qpole.classroom.delivery import File, files_in
 from qpole.classroom.lms.base import Attempt, Layout
 from qpole.classroom.lms.folder import Folder
 from qpole.classroom.submission import EXCHANGE_SECRET, TIMESTAMP, is_litter, is_notebook
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import text_of
 
 MAX_PER_STUDENT = 200 * 2**20
@@ -97,7 +97,7 @@ def _zipped_work(file: File, content: bytes) -> list[File]:
     try:
         inside = files_in(zipfile.ZipFile(io.BytesIO(content)))
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as cause:
-        reason = str(cause) if isinstance(cause, Refusal) else "It is damaged, or is not a zip."
+        reason = str(cause) if isinstance(cause, UserError) else "It is damaged, or is not a zip."
         file.refused = f"it could not be unpacked. {reason}".rstrip(".")
         return []
     if not any(is_notebook(one.path) and not is_litter(one.parts[-2:]) for one in inside):

@@ -27,7 +27,7 @@ from qpole.classroom.releases import archive
 from qpole.classroom.results import UNKNOWN, Finding, SetAside, Unusable, cell_key
 from qpole.classroom.stock import is_up_to_date, result_in_gradebook
 from qpole.classroom.submission import TIMESTAMP, Submission, is_notebook
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook, text_of
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
@@ -83,7 +83,7 @@ def upgrade(course: Course) -> None:
     )
     found = course.records.format()
     if found > FORMAT:
-        raise Refusal("A newer qpole has worked on this course. Upgrade qpole to open it.")
+        raise UserError("A newer qpole has worked on this course. Upgrade qpole to open it.")
     if found == FORMAT:
         return
     said = []
@@ -129,7 +129,7 @@ def _overrides(course: Course, lesson: str) -> dict[str, Override]:
         else {}
     )
     written = {key: slot.points for key, slot in Ledger(course, lesson).graded.items()}
-    with suppress(Refusal, OSError):
+    with suppress(UserError, OSError):
         written |= points_in(lesson, read_notebook(course.notebook("source", lesson)))
     for key, points in written.items():
         if (line := line_for(lesson, key, course.settings.points)) is not None:

@@ -13,7 +13,7 @@ from qpole.classroom.lms.times import order_of
 from qpole.classroom.names import plain_name, resembles
 from qpole.classroom.sheets import number_in, written
 from qpole.classroom.standings import MISSING, Standing, standings, worth
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 LEFT_OUT = "graded but left out"
 _AGAIN = "Download the submissions, and collect again with --sheet"
@@ -36,7 +36,7 @@ def fill(course: Course, lesson: str, lms: Layout, sheet: GradeSheet, target: Ta
     rows = _rows(handed_in, lms, sheet, Directory(course))
     if handed_in and not rows:
         advice = _why_no_row(handed_in[0], sheet) or "Is it its sheet?"
-        raise Refusal(
+        raise UserError(
             f"No row of {sheet.sheet.path.name} matches a submission of {lesson}. {advice}"
         )
     cautions: dict[str, list[str]] = {}
@@ -72,10 +72,10 @@ def _scale(sheet: GradeSheet, column: Column, ours: float) -> float:
     """What one of our points is worth in the sheet."""
     target, title = column.target, sheet.sheet.header[column.target.column]
     if target.problem:
-        raise Refusal(f'The column "{title}" cannot take points: {target.problem}.')
+        raise UserError(f'The column "{title}" cannot take points: {target.problem}.')
     theirs = number_in(target.maximum)
     if target.maximum and theirs is None:
-        raise Refusal(f'The maximum of the column "{title}" is {target.maximum!r}, not a number.')
+        raise UserError(f'The maximum of the column "{title}" is {target.maximum!r}, not a number.')
     if not theirs or not ours:
         column.remarks.append(f"Scores are out of {ours:g}: there is no maximum to scale them to.")
         return 1.0
@@ -142,7 +142,7 @@ def _outdated(one: Standing, row: Row, lms: Layout, sheet: GradeSheet, zone: tzi
     """What the sheet says about this work that our score does not yet allow for, if anything."""
     if sheet.is_draft(row):
         return "the sheet lists the work as a draft that was never handed in"
-    with suppress(Refusal):  # a date that cannot be read says nothing
+    with suppress(UserError):  # a date that cannot be read says nothing
         extension, known = sheet.extension(row, zone), one.receipt.extension
         if one.penalty and extension and (known is None or extension > known):
             return f"the sheet grants an extension that is not yet counted. {_AGAIN}"

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 Stored = TypeVar("Stored")
 
@@ -21,5 +21,5 @@ def read_versioned(path: Path, kind: type[Stored], newest: int) -> Stored:
         if msgspec.json.decode(content, type=_Stamp).format <= newest:
             return msgspec.json.decode(content, type=kind)
     except msgspec.DecodeError as error:
-        raise Refusal(f"{path} is damaged ({error}). Restore it from a backup.") from None
-    raise Refusal(f"{path} was written by a newer version of qpole. Upgrade qpole.")
+        raise UserError(f"{path} is damaged ({error}). Restore it from a backup.") from None
+    raise UserError(f"{path} was written by a newer version of qpole. Upgrade qpole.")

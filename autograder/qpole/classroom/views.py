@@ -15,7 +15,7 @@ from qpole.classroom.records import FORMAT
 from qpole.classroom.standings import AWAITING, GRADED, Standing, standings
 from qpole.classroom.submission import Submission
 from qpole.classroom.upgrade import upgrade
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 Row = dict[str, object]
 
@@ -24,7 +24,7 @@ def submitted_timestamp(
     api: Caller, stock: Callable[[], datetime | None], assignment_id: str, student_id: str
 ) -> datetime | None:
     """nbgrader takes CEST for UTC, and fails on a timestamp that it cannot read."""
-    with suppress(Refusal, OSError):
+    with suppress(UserError, OSError):
         course = Course(Path(api.coursedir.root), api.config)
         return Submission(course, assignment_id, student_id).timestamp()
     return None
@@ -79,6 +79,6 @@ def _standings(api: Caller, lesson: str) -> dict[str, Standing] | None:
             if lesson not in course.assignments():
                 return None
             return {one.student.id: one for one in standings(course, lesson)}
-    except (Refusal, OSError) as cause:
+    except (UserError, OSError) as cause:
         api.log.warning("%s", cause)
         return None

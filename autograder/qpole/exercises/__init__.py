@@ -1,37 +1,37 @@
 """The built-in course's exercises, one module a lesson."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from qpole.checks.curriculum import Curriculum, Lesson, exercises_in
-from qpole.exercises import (
-    agent,
-    capstone,
-    cartpole,
-    debugging,
-    discretize,
-    environment,
-    evaluation,
-    exploration,
-    mistakes,  # noqa: F401
-    q_update,
-    variants,
-)
 
 _PACKAGE = Path(__file__).parents[1]
 # A built package carries the notebooks inside it; a checkout keeps them beside it.
 HOME = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parents[1]
-_MODULES = {
-    "01_cartpole": cartpole,
-    "02_discretize": discretize,
-    "03_q_update": q_update,
-    "04_exploration": exploration,
-    "05_agent": agent,
-    "06_environment": environment,
-    "07_evaluation": evaluation,
-    "08_variants": variants,
-    "09_debugging": debugging,
-    "10_capstone": capstone,
-}
+_LESSONS = (
+    "01_cartpole",
+    "02_discretize",
+    "03_q_update",
+    "04_exploration",
+    "05_agent",
+    "06_environment",
+    "07_evaluation",
+    "08_variants",
+    "09_debugging",
+    "10_capstone",
+)
+
+
+def _lesson(name: str) -> Lesson:
+    """Lesson `NN_topic`, from the modules called `topic` here, in mistakes/ and in questions/."""
+    topic, questions = name.partition("_")[2], []
+    exercises = exercises_in(import_module(f"{__name__}.{topic}"))
+    if find_spec(module := f"{__name__}.mistakes.{topic}"):
+        import_module(module)  # each mistake adds itself to its exercise
+    if find_spec(module := f"{__name__}.questions.{topic}"):
+        questions = import_module(module).QUESTIONS
+    return Lesson(name, exercises, HOME, questions)
 
 
 def _compile_the_sweep() -> None:
@@ -42,6 +42,6 @@ def _compile_the_sweep() -> None:
 
 
 CURRICULUM = Curriculum(
-    [Lesson(name, exercises_in(module), HOME) for name, module in _MODULES.items()],
+    map(_lesson, _LESSONS),
     warm_ups=dict.fromkeys(("sweep", "explorer", "numba"), _compile_the_sweep),
 )

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.protocol import Limits
 from qpole.grader.runner import Runner, Unconfinable
 from qpole.machine import usable_cores
@@ -16,7 +16,7 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 
-class GraderFailed(Refusal):
+class GraderFailed(UserError):
     """The trouble was ours or the machine's, so it says nothing about the student's work."""
 
 
@@ -30,7 +30,7 @@ def run_batch(
     limits: Limits,
     confined: bool,
     private: Path = Path(),
-) -> Generator[tuple[Job, Outcome | Refusal], None, None]:
+) -> Generator[tuple[Job, Outcome | UserError], None, None]:
     """Yield each job with what `do` returned, or with the cause that it could not be done.
 
     `do` runs in another thread. A job that meets trouble is done again at the end, alone.
@@ -38,7 +38,7 @@ def run_batch(
     if not jobs:
         return
     threads, waiting = usable_cores() + 1, iter(jobs)  # one more, for while a worker starts or ends
-    running: dict[Future[Outcome | Refusal], Job] = {}
+    running: dict[Future[Outcome | UserError], Job] = {}
     again = []
     with ThreadPoolExecutor(threads) as pool, closing(Runner(limits, confined, private)) as runner:
         while True:
@@ -57,12 +57,12 @@ def run_batch(
             yield job, _attempt(do, job, runner)
 
 
-def _attempt(do: Callable[[Job, Runner], Outcome], job: Job, runner: Runner) -> Outcome | Refusal:
+def _attempt(do: Callable[[Job, Runner], Outcome], job: Job, runner: Runner) -> Outcome | UserError:
     try:
         return do(job, runner)
     except Unconfinable:
         raise
-    except Refusal as cause:
+    except UserError as cause:
         return cause
     except Exception as error:  # one student never stops the batch
         return GraderFailed(f"the grader itself failed ({error!r}); it will be tried again")

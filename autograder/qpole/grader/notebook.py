@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 MAX_BYTES = 50 * 2**20
 MAX_CELLS = 5000
@@ -53,22 +53,22 @@ class Notebook:
 def read_notebook(path: Path, limited: bool = True) -> Notebook:
     """Unlike nbformat, this asks only for cells with text in them."""
     if limited and path.stat().st_size > MAX_BYTES:
-        raise Refusal(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB")
+        raise UserError(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB")
     content = path.read_bytes()
     if not content.strip():
-        raise Refusal(f"{path.name} is empty")
+        raise UserError(f"{path.name} is empty")
     try:
         data = _mapping(json.loads(content))
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path.name} is cut off, or is not a notebook ({error})") from None
+        raise UserError(f"{path.name} is cut off, or is not a notebook ({error})") from None
     listed = data.get("cells")
     if not isinstance(listed, list):
-        raise Refusal(f"{path.name} is not a notebook: it has no list of cells")
+        raise UserError(f"{path.name} is not a notebook: it has no list of cells")
     if limited and len(listed) > MAX_CELLS:
-        raise Refusal(f"{path.name} has more than the limit of {MAX_CELLS:,} cells")
+        raise UserError(f"{path.name} has more than the limit of {MAX_CELLS:,} cells")
     cells = [_cell(_mapping(cell)) for cell in listed]
     if limited and sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
-        raise Refusal(f"{path.name} has more than the limit of {MAX_CODE:,} characters of code")
+        raise UserError(f"{path.name} has more than the limit of {MAX_CODE:,} characters of code")
     return Notebook(cells, _mapping(data.get("metadata")))
 
 

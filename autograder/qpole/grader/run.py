@@ -13,7 +13,7 @@ from qpole.checks.limits import Allowance
 from qpole.checks.policy import first_round, second_round
 from qpole.checks.recording import RecordedExercise, encoded_cases
 from qpole.checks.verdict import Verdict
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.batch import TryAlone
 from qpole.grader.endings import Ending, own_test_verdict
 from qpole.grader.orders import Step
@@ -45,7 +45,7 @@ class Setbacks:
     def count(self) -> None:
         self.stops += 1
         if self.stops > MAX_STOPS:
-            raise Refusal(f"its code had to be stopped more than the limit of {MAX_STOPS} times")
+            raise UserError(f"its code had to be stopped more than the limit of {MAX_STOPS} times")
 
 
 @dataclass(frozen=True)
@@ -196,7 +196,7 @@ class Run:
         if self.setbacks.seconds > MAX_LONG_CELLS * seconds:
             if not self.brief.alone:
                 raise TryAlone
-            raise Refusal(
+            raise UserError(
                 f"its cells run for more than the limit of {MAX_LONG_CELLS * seconds:g} s"
             )
         slips = [slip for _, slip in self.setbacks.statements.values()]

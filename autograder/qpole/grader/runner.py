@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.files import copy_into
 from qpole.grader.protocol import HOME, IN_WORKER, WORK, Limits, Order
 from qpole.grader.session import Session
@@ -25,7 +25,7 @@ _KEPT_VARIABLES = (
 )
 
 
-class Unconfinable(Refusal):
+class Unconfinable(UserError):
     """This system cannot confine students' code."""
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.files import files_in
 from qpole.grader.names import names_in, tree_of
 from qpole.grader.notebook import Cell, Notebook, read_notebook, squeezed
@@ -16,7 +16,7 @@ SENTENCE = 8  # words in a row: a comment or string this long, under a question,
 _WORD = r"[^\W\d_]+[,.:;]?"
 
 
-class NotThisLesson(Refusal):
+class NotThisLesson(UserError):
     """A sound notebook, but not of the lesson that was asked for."""
 
 

@@ -13,7 +13,7 @@ import gymnasium as gym
 import numpy as np
 
 from qpole.display import in_notebook, show_rich
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.pictures.canvas import canvas, show
 from qpole.reference import run_episode
 
@@ -61,7 +61,7 @@ def record(policy: Callable[..., Any], seed: int, max_steps: int) -> list[np.nda
 
 def require_format(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
-        raise Refusal(f"A film is saved as {' or '.join(FORMATS)}, not as {path.name!r}.")
+        raise UserError(f"A film is saved as {' or '.join(FORMATS)}, not as {path.name!r}.")
 
 
 def save(frames: list[np.ndarray], path: Path) -> None:

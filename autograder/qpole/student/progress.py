@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from qpole.checks.curriculum import built_in
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import Marks, mark
 from qpole.grader.notebook import read_notebook
@@ -25,7 +25,7 @@ def progress_lines(folder: Path) -> Iterator[str]:
     paths = [folder / f"{lesson}.ipynb" for lesson in built_in().lessons]
     paths += sorted(p for p in folder.glob("*.ipynb") if p not in paths and _is_handout(p))
     if not any(path.is_file() for path in paths):
-        raise Refusal(f"There are no lessons in {folder}. `qpole lab` puts them in a folder.")
+        raise UserError(f"There are no lessons in {folder}. `qpole lab` puts them in a folder.")
     states, started = {}, {}
     for path in paths:
         found = _opened(path)
@@ -46,7 +46,7 @@ def _is_handout(path: Path) -> bool:
         notebook = read_notebook(path)
         is_own = notebook.lesson not in built_in().lessons
         return is_own and bool(Template.of_handout(built_in(), path.stem, notebook))
-    except (Refusal, OSError):
+    except (UserError, OSError):
         return False
 
 
@@ -58,15 +58,15 @@ def _opened(path: Path) -> StudentNotebook | State:
         template = Template.of_handout(built_in(), path.stem, read_notebook(path))
         template = template or Template.of_kit(built_in(), path.stem)
         work = StudentNotebook.read(template, path, path.parent)
-    except Refusal as cause:
+    except UserError as cause:
         return State(
             f"cannot be read: {cause}", f"move {path.name} away, and `qpole lab` restores it."
         )
     return work if work.is_started else State("not started", f"open {path.name}.")
 
 
-def _state_of(path: Path, work: StudentNotebook, marks: Marks | Refusal) -> State:
-    if isinstance(marks, Refusal):
+def _state_of(path: Path, work: StudentNotebook, marks: Marks | UserError) -> State:
+    if isinstance(marks, UserError):
         return State(f"cannot be checked: {marks}", f"look at the code in {path.name}.")
     verdicts, template = list(marks.verdicts.values()), work.template
     failed = [verdict for verdict in verdicts if not verdict.passed]

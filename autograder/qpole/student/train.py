@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qpole.errors import Refusal
+from qpole.errors import UserError
 from qpole.experiments.playing import greedy_policy
 from qpole.pictures import films
 from qpole.pictures.training import Watched, curve_figure
@@ -14,7 +14,7 @@ def train(recipe: Recipe, seed: int, video: Path, plot: Path) -> bool:
     """Train, plot and film. Return whether training reached its goal."""
     films.require_format(video)
     if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise Refusal(f"The plot is saved as .png, .svg or .pdf, not as {plot.name!r}.")
+        raise UserError(f"The plot is saved as .png, .svg or .pdf, not as {plot.name!r}.")
     for path in (video, plot):
         path.parent.mkdir(parents=True, exist_ok=True)
 

@@ -10,7 +10,7 @@ from qpole.classroom.lms.canvas import Canvas
 from qpole.classroom.lms.folder import Folder
 from qpole.classroom.lms.moodle import Moodle
 from qpole.classroom.sheets import read_sheet
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 # The strictest layouts come first: the others' names could pass for Canvas's.
 SYSTEMS: tuple[Layout, ...] = (Moodle(), Blackboard(), Brightspace(), Canvas())
@@ -40,5 +40,5 @@ def read_grade_sheet(path: Path) -> tuple[Layout, GradeSheet]:
     kind = sheet_kind(table.header, table.rows[0]) if table.rows else None
     sheet = kind(table) if kind else None
     if sheet is None or not sheet.rows:
-        raise Refusal(f"{path.name} has a header, but no students.")
+        raise UserError(f"{path.name} has a header, but no students.")
     return next(lms for lms in SYSTEMS if lms.sheet is kind), sheet

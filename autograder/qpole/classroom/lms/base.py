@@ -9,7 +9,7 @@ from qpole.classroom.delivery import File
 from qpole.classroom.identify import Directory, Identity
 from qpole.classroom.receipt import Receipt
 from qpole.classroom.sheets import Sheet, as_csv, require_one_line
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,9 @@ class GradeSheet(ABC):
                 who = row.who
                 require_one_line((who.key, who.name, who.email, *who.logins), where)
                 if self.rows.setdefault(who.key, row).who != who:
-                    raise Refusal(f"{where}: {who.key} is on an earlier line, with other details.")
+                    raise UserError(
+                        f"{where}: {who.key} is on an earlier line, with other details."
+                    )
 
     @staticmethod
     @abstractmethod

@@ -24,7 +24,7 @@ from qpole.classroom.lms.base import (
 from qpole.classroom.lms.times import order_of
 from qpole.classroom.names import is_hidden_name, plain_name, sounds_like_a_group
 from qpole.classroom.sheets import as_csv, id_in
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 # The word "attempt" is translated. The stem is the assignment's title and then the username.
 _FILE = re.compile(
@@ -59,7 +59,7 @@ class BlackboardSheet(GradeSheet):
     def student_in(self, cells: list[str], where: str) -> Row | None:
         last, first, username, number = ("" if at is None else cells[at] for at in self._identity)
         if not username:
-            raise Refusal(f"{where}: this row has no username.")
+            raise UserError(f"{where}: this row has no username.")
         username = id_in(username, where)
         if username.endswith("_previewuser"):
             return None
@@ -162,7 +162,9 @@ def _title(stems: set[str], records: dict[str, _Record], context: Context) -> st
     cuts = [first[: mark.start()] for mark in re.finditer("_", first)]
     titles = [cut for cut in cuts if all(stem.startswith(f"{cut}_") for stem in stems)]
     if not titles:
-        raise Refusal("These Blackboard files are from several assignments. Collect one at a time.")
+        raise UserError(
+            "These Blackboard files are from several assignments. Collect one at a time."
+        )
 
     def senders_known(title: str) -> int:
         count = 0
@@ -183,7 +185,7 @@ def _title(stems: set[str], records: dict[str, _Record], context: Context) -> st
         return context.lesson
     if len(stems) > 1:
         return titles[-1]
-    raise Refusal(
+    raise UserError(
         f"It is not clear where the title ends and the username begins in {first!r}. Load the "
         "roster first, or keep Blackboard's .txt files in the download."
     )

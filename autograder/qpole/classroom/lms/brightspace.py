@@ -19,7 +19,7 @@ from qpole.classroom.lms.base import (
 from qpole.classroom.lms.times import order_of, read_time
 from qpole.classroom.names import is_hidden_name, plain_name, sounds_like_a_group, spellings
 from qpole.classroom.sheets import id_in, number_in
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 # A folder for each attempt or, in older versions, the same words before each file's name.
 _ATTEMPT = re.compile(
@@ -46,7 +46,7 @@ class BrightspaceSheet(GradeSheet):
         )
         ids = [cell.removeprefix("#") for cell in (username, number) if cell.strip("#")]
         if not ids:
-            raise Refusal(f"{where}: this row has no username and no OrgDefinedId.")
+            raise UserError(f"{where}: this row has no username and no OrgDefinedId.")
         logins = (id_in(ids[0], where), *ids[1:])
         name = ", ".join(filter(None, (last, first)))
         return Row(Identity(f"#{logins[0]}", name, "", logins, email, new_id=logins[0]), cells)

@@ -23,7 +23,7 @@ from qpole.classroom.lms.base import (
 from qpole.classroom.names import plain_name, resembles, sounds_like_a_group
 from qpole.classroom.sheets import as_csv, id_in
 from qpole.classroom.submission import is_notebook
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 _UPLOAD = r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 _NAMED = rf"(?P<late>_LATE)?_(?P<key>\d+)_{_UPLOAD}"
@@ -70,7 +70,7 @@ class CanvasSheet(GradeSheet):
         ):
             return None
         if not key.isdecimal():
-            raise Refusal(f"{where}: the row of {name} has no ID of Canvas's, which is a number.")
+            raise UserError(f"{where}: the row of {name} has no ID of Canvas's, which is a number.")
         logins = tuple(filter(None, (login, number)))
         return Row(Identity(key, name, user_id=key, logins=logins, new_id=key), cells)
 
@@ -196,7 +196,7 @@ def _label(file: File, context: Context) -> _Label | None:
 def _attempt(labels: dict[File, _Label], context: Context) -> Attempt:
     first = next(iter(labels.values()))
     if len({(label.sender, file.parts[:-1]) for file, label in labels.items()}) > 1:
-        raise Refusal(
+        raise UserError(
             f"These names look like Canvas's, but the user id {first.key} comes with different "
             f"names or folders, as in {next(iter(labels)).path}. Collect one download at a time, "
             "or put each student's files in a folder that is named with their ID."

@@ -11,7 +11,7 @@ from qpole.classroom.lms.base import Attempt, Context, Layout, Row, Status, ask_
 from qpole.classroom.lms.moodle_sheet import MoodleSheet
 from qpole.classroom.lms.times import order_of
 from qpole.classroom.names import Groups, plain_name, resembles, sounds_like_a_group
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 # Students who are in no group hand in as the "Default group", which has no number.
 _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<key>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
@@ -89,7 +89,7 @@ def _with_worksheet(sent: list[Attempt], sheet: MoodleSheet, context: Context) -
         _read_status(attempt, rows, sheet, context)
         found.append(attempt)
     if not found:
-        raise Refusal(f"{sheet.sheet.path.name} is not the worksheet of these submissions.")
+        raise UserError(f"{sheet.sheet.path.name} is not the worksheet of these submissions.")
     refuse(strangers, f"{sheet.sheet.path.name} has no row for it. Download the worksheet again")
     return found
 
@@ -99,7 +99,7 @@ def _read_status(attempt: Attempt, rows: list[Row], sheet: MoodleSheet, context:
     try:
         times = [sheet.submitted_at(row, context.zone) for row in rows]
         extensions = [sheet.extension(row, context.zone) for row in rows]
-    except Refusal as cause:
+    except UserError as cause:
         if context.has_due_date:
             raise
         attempt.status = Status(draft)
@@ -134,7 +134,7 @@ def _without_worksheet(sent: list[Attempt], context: Context) -> list[Attempt]:
         found.append(attempt)
     was_group_work = any(r.group and r.source == "moodle" for r in context.receipts.values())
     if was_group_work and not all(attempt.group for attempt in found):
-        raise Refusal(
+        raise UserError(
             f"{context.lesson} is group work, and the roster does not name all of its groups. "
             "Give the grading worksheet with --sheet."
         )

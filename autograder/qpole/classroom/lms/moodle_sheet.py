@@ -10,7 +10,7 @@ from qpole.classroom.lms.base import GradeSheet, Row, Target
 from qpole.classroom.lms.times import holds_a_time, read_time
 from qpole.classroom.names import plain_name
 from qpole.classroom.sheets import number_in
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 # "Participant 123", in whatever language.
 _PARTICIPANT = re.compile(r"[^\W\d][^\d@,;\t|]*(\d+)\D{0,12}")
@@ -39,7 +39,7 @@ class MoodleSheet(GradeSheet):
     def student_in(self, cells: list[str], where: str) -> Row | None:
         match = _PARTICIPANT.fullmatch(cells[self._identifier])
         if not match:
-            raise Refusal(
+            raise UserError(
                 f"{where}: {cells[self._identifier]!r} is not one of Moodle's identifiers, such "
                 "as 'Participant 123'."
             )
@@ -115,12 +115,12 @@ class MoodleSheet(GradeSheet):
         """Refuse a worksheet from which a draft or late work would be missed."""
         name = self.sheet.path.name
         if self._status is None and not self._in_english:
-            raise Refusal(
+            raise UserError(
                 f"{name} has no Status column that qpole can read. Download it again with "
                 "Moodle's language set to English."
             )
         if self._submitted is None and has_due_date:
-            raise Refusal(f'{name} has no column "{_SUBMITTED}". Download it again from Moodle.')
+            raise UserError(f'{name} has no column "{_SUBMITTED}". Download it again from Moodle.')
 
     def _where(self, row: Row) -> str:
         return f"{self.sheet.path.name}, {row.cells[self._identifier]}"

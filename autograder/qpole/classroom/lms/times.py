@@ -9,7 +9,7 @@ from functools import cache
 from babel import Locale
 
 from qpole.classroom.dates import in_utc
-from qpole.errors import Refusal
+from qpole.errors import UserError
 
 _LANGUAGES = (
     *("en", "de", "fr", "es", "pt", "it", "nl", "ca", "gl", "sv", "da", "nb", "fi", "et", "lt"),
@@ -30,7 +30,9 @@ def read_time(text: str, zone: tzinfo, what: str) -> datetime:
     day = _day_in(text[: clock.start()]) if clock else ""
     # Halves of the day that are not AM and PM would be read twelve hours out.
     if re.search("上午|下午|午前|午後|오전|오후|[πμ]\\.?μ", text):
-        raise Refusal(f"{what}: {text!r} cannot be read. Download it with the language in English.")
+        raise UserError(
+            f"{what}: {text!r} cannot be read. Download it with the language in English."
+        )
     if not clock or not day:
         return in_utc(text, zone, what)
     rest = text[clock.end() :]

@@ -20,7 +20,7 @@ def as_text(markdown: str) -> str:
     return _ACTIVE.sub(lambda opening: opening[0] + " ", markdown)
 
 
-def joined_notebook(work: StudentNotebook, marks: Marks) -> dict[str, Any]:
+def formgrader_copy(work: StudentNotebook, marks: Marks) -> dict[str, Any]:
     verdicts = marks.verdicts
     used = {cell for cells in work.answers.values() for cell in cells}
     extras: dict[Cell | None, list[Cell]] = defaultdict(list)

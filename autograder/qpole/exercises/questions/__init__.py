@@ -1,0 +1,1 @@
+"""Each lesson's ungraded questions: predictions, and sums to work by hand."""
