@@ -1,6 +1,7 @@
 """What a check concludes, and how that reads."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 WIDTH = 88
@@ -21,6 +22,7 @@ class Verdict:
     replaced: list[str] = field(default_factory=list)  # wrong earlier pieces that were stood in for
     credit: float = 0.0  # the share of the points earned
     card: str = ""  # how partial credit came about
+    lines: list[int] = field(default_factory=list)  # where to look, in the student's cell
 
     @property
     def misbehaves(self) -> bool:
@@ -63,11 +65,16 @@ def _row(label: str, text: str) -> str:
 
 
 class CheckFailed(AssertionError):
-    """A piece does not do what its exercise asks. `mistake` is the diagnosis's id, or None."""
+    """A piece does not do what its exercise asks.
 
-    def __init__(self, message: str, mistake: str | None = None) -> None:
+    `mistake` is the diagnosis's id, or None. `lines` are the numbers of the lines to look at in
+    the student's cell, counted from 1. It is empty when the check is not sure.
+    """
+
+    def __init__(self, message: str, mistake: str | None = None, lines: Sequence[int] = ()) -> None:
         super().__init__(message)
         self.mistake = mistake
+        self.lines = list(lines)
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through our own frames.

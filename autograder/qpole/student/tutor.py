@@ -69,4 +69,4 @@ def _failure(verdict: Verdict) -> CheckFailed:
         show_rich({"text/html": verdict.picture, "text/plain": "(yours beside the expected)"})
     if not verdict.unwritten:
         message += f'\n\nFor a nudge, run hint("{verdict.exercise}") in a new cell.'
-    return CheckFailed(message, verdict.mistake)
+    return CheckFailed(message, verdict.mistake, verdict.lines)
