@@ -1,20 +1,25 @@
-"""The whole program on one page, and the same program made from a student's own saved pieces."""
+"""The whole program on one page, and the same program made from a student's own pieces."""
 
 import os
 import pickle
 import re
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from qpole import reference
 from qpole.checks.curriculum import Lesson
 from qpole.checks.dependencies import Dependencies, relinked
-from qpole.display import show_rich
+from qpole.checks.policy import LocalAnswer, examine
+from qpole.checks.verdict import WIDTH
+from qpole.display import notebook_names, show_rich
 from qpole.errors import UserError
 from qpole.exercises import CURRICULUM
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import Marks, mark
+from qpole.grader.names import names_in
 from qpole.grader.protocol import IN_WORKER, Limits
 from qpole.grader.runner import Runner
 from qpole.grader.student_notebook import StudentNotebook
@@ -22,21 +27,29 @@ from qpole.grader.template import Template
 
 _LESSONS = list(CURRICULUM.lessons.values())[1:6]
 PIECES = [e.id for lesson in _LESSONS for e in lesson.exercises if e.id != "discounted_return"]
+_NOT_HERE = (
+    "Not in this folder: {}. So the reference's pieces stand in for yours. To use your own, "
+    "upload those notebooks under those names (in Colab, with the folder icon on the left), or "
+    "paste your pieces into a new cell and run it. Then run this cell again."
+)
+SavedLessons = dict[Lesson, StudentNotebook | None]  # None if the folder has no readable copy
 
 
 def own_environment(folder: str | Path = ".") -> Any:
-    """The Environment class that your saved lessons 02 to 06 add up to.
+    """The Environment class that your pieces from lessons 02 to 06 add up to.
 
+    They come from the notebooks saved in `folder`, or else from the cells that you have run here.
     The reference stands in for any piece that is missing or does not pass, and this says which.
     """
-    theirs = _passing_pieces(Path(folder))
+    saved = _saved_lessons(Path(folder))
+    theirs = _passing_saved_pieces(saved) | _passing_pieces_here(saved)
     if "state_index" in theirs:
         theirs["state_index"] = _whole(theirs["state_index"])
     if "Brain" in theirs:
         relinked(reference.following_options, theirs)(theirs["Brain"])
     program = {name: relinked(getattr(reference, name), theirs) for name in PIECES} | theirs
     for names, name in [used for piece in theirs.values() for used in Dependencies(piece).names]:
-        if name in program:
+        if name in program and names is not notebook_names():
             names[name] = program[name]
     supplied = [name for name in PIECES if name not in theirs]
     print(f"{len(theirs)} of the {len(PIECES)} pieces are your own.")
@@ -46,18 +59,23 @@ def own_environment(folder: str | Path = ".") -> Any:
 
 
 def show_program(folder: str | Path = ".") -> None:
-    """Show the program on one page, as your saved lessons 02 to 06 have it."""
-    texts = []
-    for lesson, work in _saved_lessons(Path(folder)):
-        written = (
-            {cell.grade_id: cell for cell in work.template.answers if work.answers[cell]}
-            if work
-            else {}
-        )
-        for name in (exercise.id for exercise in lesson.exercises if exercise.id in PIECES):
-            mine = work and name in written and work.answer_text(written[name])
-            texts.append(_bare(mine) if mine else f"# {name}: not written in {lesson.name}.ipynb")
-    text = "\n\n".join(texts)
+    """Show the program on one page, from the same places as `own_environment` takes it."""
+    saved = _saved_lessons(Path(folder))
+    written = _saved_texts(saved) | _texts_here(saved)
+    texts, absent = [], []
+    for lesson, work in saved.items():
+        for exercise in (one for one in lesson.exercises if one.id in PIECES):
+            if exercise.id in written:
+                texts.append(_bare(written[exercise.id]))
+            elif work or lesson is _LESSONS[-1]:
+                texts.append(f"# {exercise.id}: not written in {lesson.name}.ipynb")
+            else:
+                texts.append(f"# From the reference, not your own:\n{_bare(exercise.source)}")
+                absent.append(f"{lesson.name}.ipynb")
+    if absent:
+        print(textwrap.fill(_NOT_HERE.format(", ".join(dict.fromkeys(absent))), WIDTH))
+    # One cell may hold several pieces.
+    text = "\n\n".join(dict.fromkeys(texts))
     show_rich({"text/markdown": f"```python\n{text}\n```", "text/plain": text})
 
 
@@ -67,22 +85,46 @@ def _bare(source: str) -> str:
     return "\n".join(line for line in code.splitlines() if line.strip())
 
 
-def _saved_lessons(folder: Path) -> Iterator[tuple[Lesson, StudentNotebook | None]]:
+def _saved_lessons(folder: Path) -> SavedLessons:
+    saved: SavedLessons = dict.fromkeys(_LESSONS)
     for lesson in _LESSONS:
-        try:
-            yield (
-                lesson,
-                StudentNotebook.read(
-                    Template.of_kit(CURRICULUM, lesson.name),
-                    folder / f"{lesson.name}.ipynb",
-                    folder,
-                ),
-            )
-        except (OSError, UserError):
-            yield lesson, None
+        template = Template.of_kit(CURRICULUM, lesson.name)
+        with suppress(OSError, UserError):
+            saved[lesson] = StudentNotebook.read(template, folder / lesson.notebook.name, folder)
+    return saved
 
 
-def _passing_pieces(folder: Path) -> dict[str, Any]:
+def _saved_texts(saved: SavedLessons) -> dict[str, str]:
+    return {
+        cell.grade_id: work.answer_text(cell)
+        for work in saved.values()
+        if work
+        for cell in work.template.answers
+        if work.answers[cell] and cell.grade_id in PIECES
+    }
+
+
+def _texts_here(saved: SavedLessons) -> dict[str, str]:
+    """For each piece that no saved notebook has, the cell that last defined it in this one."""
+    unsaved = set(PIECES) - _saved_texts(saved).keys()
+    texts: dict[str, str] = {}
+    for source in notebook_names().get("_ih", []):  # IPython's list of the cells that it has run
+        if any(name in source for name in unsaved):
+            texts |= dict.fromkeys(names_in(source).defines & unsaved, source)
+    return {name: text for name, text in texts.items() if "raise NotImplementedError" not in text}
+
+
+def _passing_pieces_here(saved: SavedLessons) -> dict[str, Any]:
+    """Copies of this notebook's own pieces, so that joining them up changes nothing in it."""
+    pieces = {}
+    for name in _texts_here(saved):
+        piece = notebook_names().get(name)
+        if examine(LocalAnswer(CURRICULUM, CURRICULUM.find(name), piece)).passed:
+            pieces[name] = relinked(piece, {})
+    return pieces
+
+
+def _passing_saved_pieces(saved: SavedLessons) -> dict[str, Any]:
     """Each saved piece that the grader would pass, brought over from the worker that ran it."""
     if IN_WORKER in os.environ:
         return {}  # lesson 06 is among the lessons that are run, and would call this again
@@ -90,14 +132,14 @@ def _passing_pieces(folder: Path) -> dict[str, Any]:
     def marked(work: StudentNotebook, runner: Runner) -> Marks:
         return mark(work, runner, {}, pickles=True)
 
-    works = [work for _, work in _saved_lessons(folder) if work and work.is_started]
-    return {
-        name: pickle.loads(piece)
-        for _, marks in run_batch(works, marked, Limits(), confined=False)
-        if isinstance(marks, Marks)
-        for name, piece in marks.pickles.items()
-        if piece and name in PIECES
-    }
+    works = [work for work in saved.values() if work and work.is_started]
+    pieces: dict[str, bytes] = {}
+    for work, marks in run_batch(works, marked, Limits(), confined=False):
+        if isinstance(marks, Marks):
+            pieces |= {name: data for name, data in marks.pickles.items() if data}
+        else:
+            print(f"{work.template.name}.ipynb cannot be checked: {marks}.")
+    return {name: pickle.loads(data) for name, data in pieces.items() if name in PIECES}
 
 
 def _whole(index: Callable[..., Any]) -> Callable[..., int]:

@@ -16,3 +16,8 @@ def show_rich(forms: dict[str, Any], **options: Any) -> Any:
     from IPython.display import display
 
     return display(forms, raw=True, **options)
+
+
+def notebook_names() -> dict[str, Any]:
+    """The running notebook's variables. Empty anywhere else."""
+    return sys.modules["IPython"].get_ipython().user_ns if in_notebook() else {}

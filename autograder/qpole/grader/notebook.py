@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qpole.errors import UserError
+from qpole.grader.startup_cell import students_part
 
 MAX_BYTES = 50 * 2**20
 MAX_CELLS = 5000
@@ -51,7 +52,10 @@ class Notebook:
 
 
 def read_notebook(path: Path, limited: bool = True) -> Notebook:
-    """Unlike nbformat, this asks only for cells with text in them."""
+    """Unlike nbformat, this asks only for cells with text in them.
+
+    A standalone notebook's start-up code is left out, so nothing runs it, counts it or shows it.
+    """
     if limited and path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB")
     content = path.read_bytes()
@@ -85,11 +89,12 @@ def text_of(stored: Any) -> str:
 
 def _cell(data: dict[str, Any]) -> Cell:
     outputs, count = data.get("outputs"), data.get("execution_count")
+    metadata = _mapping(data.get("metadata"))
     return Cell(
         str(data.get("cell_type")),
-        text_of(data.get("source")),
-        str(data.get("id", "")),
-        _mapping(data.get("metadata")),
+        students_part(text_of(data.get("source"))),
+        str(data.get("id") or metadata.get("id") or ""),  # Colab may keep only the second
+        metadata,
         _mapping(data.get("attachments")),
         [_mapping(output) for output in outputs] if isinstance(outputs, list) else [],
         count if isinstance(count, int) else 0,

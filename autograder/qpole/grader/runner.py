@@ -20,9 +20,12 @@ from qpole.grader.session import Session
 from qpole.machine import CORES
 
 _KEPT_VARIABLES = (
-    *("PATH", "SYSTEMROOT", "USERPROFILE", "LD_LIBRARY_PATH"),
-    *("PYTHONHOME", "PYTHONPYCACHEPREFIX", "NUMBA_CACHE_DIR"),
+    *("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "NUMBA_CACHE_DIR"),
+    # Windows has no other way to tell a program where its folders are, or who runs it.
+    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE"),
+    *("USERNAME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "TEMP", "TMP"),
 )
+_CREATE_NEW_PROCESS_GROUP = 0x200  # `subprocess` has this name only on Windows
 
 
 class Unconfinable(UserError):
@@ -158,10 +161,9 @@ def _close(*streams: IO[bytes]) -> None:
 
 def _start(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]":
     """A worker sees none of the instructor's environment, which may hold passwords."""
-    paths = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | {
         IN_WORKER: "1",
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, paths)),
+        "PYTHONPATH": os.pathsep.join(_import_paths()),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONUTF8": "1",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -171,6 +173,25 @@ def _start(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]":
     }
     # Not with -m: the shell takes `__main__` over.
     program = "from qpole.grader.server import main; main()"
-    command = [sys.executable, "-P", "-c", program, *arguments]
-    # In a session of its own, Ctrl-C cannot reach it and pass for a student's crash.
-    return subprocess.Popen(command, env=environment, start_new_session=True, **options)
+    python = sys.executable
+    # In a session or group of its own, Ctrl-C cannot reach it and pass for a student's crash.
+    if sys.platform == "win32":
+        options["creationflags"] = _CREATE_NEW_PROCESS_GROUP
+        # A virtual environment's python.exe only starts the real one, whose time we must count.
+        # So start the real one and name the environment to it, as `multiprocessing` does.
+        if sys.prefix != sys.base_prefix:
+            environment["__PYVENV_LAUNCHER__"] = python
+            python = getattr(sys, "_base_executable", python)
+    else:
+        options["start_new_session"] = True
+    return subprocess.Popen([python, "-P", "-c", program, *arguments], env=environment, **options)
+
+
+def _import_paths() -> list[str]:
+    """Where a worker finds this very qpole, which a standalone notebook may have unpacked."""
+    paths = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    ours = Path(__file__).resolve().parents[2]
+    usual = [*site.getsitepackages(), site.getusersitepackages()]
+    if ours not in [Path(path).resolve() for path in usual]:
+        paths.insert(0, str(ours))
+    return [os.path.abspath(path) for path in paths]

@@ -90,7 +90,7 @@ class Session:
 
     def _excess(self) -> str | None:
         process, limits, family = self.process, self.order.limits, self._family()
-        if sum(member.memory_info().rss for member in family) > limits.memory_mb * 2**20:
+        if sum(map(_memory_of, family)) > limits.memory_mb * 2**20:
             return "out-of-memory"
         if process.num_threads() > MAX_THREADS or len(family) > MAX_CHILDREN + 1:
             return "too-many-processes"
@@ -110,6 +110,13 @@ class Session:
             for member in self._family():
                 with suppress(psutil.Error):
                     member.kill()
+
+
+def _memory_of(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_info().rss)
+    except psutil.Error:  # a child has just ended, and the worker must still be watched
+        return 0
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -45,4 +46,6 @@ def open_lab(folder: Path, options: Sequence[str]) -> int:
     if os.name == "posix":
         os.chdir(folder)
         os.execv(sys.executable, command)
+    # Windows sends Ctrl+C to both programs. If it ended this one, JupyterLab would be killed.
+    signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.call(command, cwd=folder)
