@@ -21,7 +21,7 @@ def start_qpole(zip_file):
 """
 # A formatter may move the text to a line of its own, or change its quotes.
 _CALL = re.compile(r"""\bstart_qpole\(\s*(["'])[A-Za-z0-9+/=]+\1[\s,]*\)""")
-_ANY_OPENING = re.compile(r"\s+".join(map(re.escape, _OPENING.split())))
+_ANY_OPENING = re.compile(r"\s+".join(map(re.escape, _OPENING.split())) + r"\n*")
 
 
 def source_for(zip_file: bytes) -> str:
