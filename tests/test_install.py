@@ -12,6 +12,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import start
+from qpole.authoring import unpack
+from tests.standalone import hiding
 
 PROJECT = tomllib.loads((start.HERE / "pyproject.toml").read_text("utf-8"))["project"]
 STUDENT = PROJECT["dependencies"]
@@ -50,6 +52,26 @@ def imported_in(folder):
 )
 def test_everything_that_is_imported_is_declared(folder, declared):
     assert imported_in(folder) - modules_of(declared) == set()
+
+
+def test_a_standalone_notebook_asks_for_the_versions_that_are_declared():
+    asked = {f"{package.name}>={package.oldest}" for package in unpack.PACKAGES}
+    assert asked - set(STUDENT) == {"ipywidgets>=7.7"}  # Colab's, which JupyterLab 4 has outgrown
+    assert unpack.OLDEST_PYTHON == start.OLDEST
+
+
+def test_without_the_teaching_packages_students_commands_work_and_the_others_say_why(tmp_path):
+    only_teaching = ("nbgrader", "sqlalchemy", "jupytext", "filelock")
+
+    def qpole(*arguments):
+        code = f"{hiding(*only_teaching)}; from qpole.cli import main; sys.exit(main())"
+        command = [sys.executable, "-c", code, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert qpole("standalone", "work").returncode == 0
+    assert "not started" in qpole("progress", "work").stdout
+    refused = qpole("course", "init", "course")
+    assert refused.returncode == 2 and '".[teach]"' in refused.stderr
 
 
 @pytest.mark.parametrize(
@@ -99,5 +121,6 @@ def test_without_exec_ctrl_c_is_left_to_the_program_that_was_started():
         "import os, sys, start; os.name = 'nt'\n"
         f"sys.exit(start.hand_over([sys.executable, '-c', {child!r}]))"
     )
-    folder = start.HERE
-    assert subprocess.call([sys.executable, "-c", parent], cwd=folder, start_new_session=True) == 7
+    assert (
+        subprocess.call([sys.executable, "-c", parent], cwd=start.HERE, start_new_session=True) == 7
+    )
