@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 Arguments = argparse.Namespace
 WORK_FOLDER = Path("qpole-work")
+_ADD_TEACHING_PACKAGES = (
+    "This command needs the packages for teaching. In the folder that has start.py, run:\n"
+    '    pip install -c constraints.txt ".[teach]"'
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,6 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return arguments.run(arguments) or 0
     except (UserError, OSError) as error:
         print(f"qpole: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        if arguments.run in (_lab, _progress, _explain, _train, _standalone):
+            raise
+        print(f"qpole: {error}. {_ADD_TEACHING_PACKAGES}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nqpole: interrupted. What was finished has been kept.", file=sys.stderr)
@@ -64,6 +73,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--book", action="store_true", help="use the book's recipe, uncorrected")
     add("--video", type=Path, default=Path("cartpole.mp4"), metavar="FILE", help=".mp4 or .gif")
     add("--plot", type=Path, metavar="FILE", help="default: beside the video, as .png")
+    add = command(commands, _standalone)
+    add("folder", metavar="DIR", type=Path)
     add = command(commands, _build)
     add("lessons", nargs="*", metavar="LESSON", help="default: all")
 
@@ -84,6 +95,8 @@ def _parser() -> argparse.ArgumentParser:
     add = command(steps, _new)
     add("lesson", metavar="LESSON", help="a new name such as 20_bandits, or a lesson to add to")
     add = command(steps, _build_own)
+    add("lesson", **one)
+    add = command(steps, _standalone_course)
     add("lesson", **one)
     add = command(steps, _roster)
     add("file", metavar="FILE", type=Path)
@@ -169,6 +182,16 @@ def _train(arguments: Arguments) -> int:
     return 0 if train(recipe, arguments.seed, arguments.video, plot) else 1
 
 
+def _standalone(arguments: Arguments) -> int:
+    """Write each lesson as one notebook that runs alone, in Colab or on a hub."""
+    from qpole.authoring.standalone import write_lessons
+    from qpole.checks.curriculum import built_in
+
+    outcome = write_lessons(built_in(), arguments.folder)
+    print(outcome)
+    return 1 if outcome.problems else 0
+
+
 def _build(arguments: Arguments) -> None:
     """For lesson authors: generate the notebooks from the scripts in solutions/."""
     from qpole.authoring.scripts import build
@@ -224,6 +247,16 @@ def _build_own(arguments: Arguments) -> None:
 
     with _here() as course:
         _say(build(course, arguments.lesson))
+
+
+def _standalone_course(arguments: Arguments) -> int:
+    """Write each released notebook into standalone/, so that it runs alone in Colab or on a hub."""
+    from qpole.classroom.standalone import write_standalone
+
+    with _here() as course:
+        outcome = write_standalone(course, course.lessons(arguments.lesson))
+    print(outcome)
+    return 1 if outcome.problems else 0
 
 
 def _roster(arguments: Arguments) -> None:
