@@ -193,8 +193,14 @@ $6^4 = 1{,}296$ of them.
 **Predict.** How many of those rows did our 300 random episodes visit?
 """
 
+
 # %%
-rows = [state_index(digitize(o, edges), recipe.num_bins) for o in observations]
+def row_of(observation, edges, sizes):
+    digits = [int(digit) for digit in digitize(observation, edges)]
+    return int(state_index(digits, sizes))
+
+
+rows = [row_of(o, edges, recipe.num_bins) for o in observations]
 busiest = np.sort(np.unique(rows, return_counts=True)[1])[::-1]
 print(f"{len(busiest)} rows were visited.")
 print(f"The busiest 20 hold {busiest[:20].sum() / len(rows):.0%} of the visits.")
@@ -210,7 +216,7 @@ table's size suggests. Here is what happens to the same observations with other 
 print("bins   rows in the table   rows visited   median visits to those")
 for num in (2, 6, 12, 30):
     finer = [bins(low, high, num) for low, high in recipe.ranges]
-    found = [state_index(digitize(o, finer), (num,) * 4) for o in observations]
+    found = [row_of(o, finer, (num,) * 4) for o in observations]
     visits = np.unique(found, return_counts=True)[1]
     print(f"{num:4} {num**4:19,} {len(visits):14,} {np.median(visits):24.0f}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,19 +21,85 @@ def lines(
 ) -> None:
     """One line per series, against `x` or 0, 1, 2, ... `levels` are thin horizontal guides."""
     figure, axes = canvas()
-    for level in levels:
-        axes.axhline(level, color=GREY, linewidth=0.7, linestyle=":")
+    _draw_levels(axes, levels)
     for (name, values), colour, dash in zip(series.items(), cycle(COLOURS), cycle(DASHES)):
-        positions = range(len(values)) if x is None else x
-        marker = "o" if len(values) <= 16 else ""
-        axes.plot(
-            positions, values, color=colour, linestyle=dash, marker=marker, markersize=4, label=name
-        )
-    axes.set(xlabel=x_label, ylabel=y_label, **axis)
-    if axes.get_xscale() == "linear" and all(isinstance(one, int) for one in x or ()):
-        axes.locator_params("x", integer=True)
+        _draw_line(axes, x, values, color=colour, linestyle=dash, label=name)
+    _label(axes, x, xlabel=x_label, ylabel=y_label, **axis)
     figure.legend(loc="outside right upper", frameon=False)
     show(figure, alt)
+
+
+def bands(
+    groups: Mapping[str, Any],
+    x_label: str,
+    y_label: str,
+    alt: str,
+    x: Sequence[float] | None = None,
+    levels: Sequence[float] = (),
+    middle: str = "mean",
+    **axis: Any,
+) -> None:
+    """A line and a band per group. A group is a list of curves of one length, one for each seed.
+
+    With `middle="mean"` the band is a 95% confidence interval: how well we know the mean.
+    With `middle="median"` it holds the middle half of the seeds: how much single runs differ.
+    The figure says which, and how many seeds. The other arguments are those of `lines`.
+    """
+    summary, meaning = _BANDS[middle]
+    figure, axes = canvas(size=(7.5, 3.4))
+    _draw_levels(axes, levels)
+    for (name, curves), colour, dash in zip(groups.items(), cycle(COLOURS), cycle(DASHES)):
+        low, centre, high = summary(np.asarray(curves, dtype=float))
+        positions = _draw_line(axes, x, centre, color=colour, linestyle=dash, label=name)
+        axes.fill_between(positions, low, high, color=colour, alpha=0.2, linewidth=0)
+    counts = " or ".join(map(str, sorted({len(curves) for curves in groups.values()})))
+    caption = f"Line: the {middle} of {counts} seeds. Band: {meaning}."
+    axes.set_title(caption, size=9, color=GREY, loc="left")
+    _label(axes, x, xlabel=x_label, ylabel=y_label, **axis)
+    figure.legend(loc="outside right upper", frameon=False)
+    show(figure, f"{alt} {caption}")
+
+
+def mean_with_interval(curves: np.ndarray) -> np.ndarray:
+    """Rows low, mean and high: Student's 95% interval for the mean of each column."""
+    freedom = len(curves) - 1
+    if freedom < 1:
+        raise ValueError("A band needs the curves of at least two seeds.")
+    # Beyond the table, a series in 1 / freedom is within 1% of Student's t.
+    t = _STUDENTS_T.get(freedom, 1.96 + 2.37 / freedom + 2.82 / freedom**2)
+    mean, margin = curves.mean(axis=0), t * curves.std(axis=0, ddof=1) / np.sqrt(len(curves))
+    return np.array([mean - margin, mean, mean + margin])
+
+
+def median_with_quartiles(curves: np.ndarray) -> np.ndarray:
+    """Rows low, median and high: the quartiles of each column."""
+    return np.percentile(curves, [25, 50, 75], axis=0)
+
+
+_STUDENTS_T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78}
+_BANDS = {
+    "mean": (mean_with_interval, "its 95% confidence interval"),
+    "median": (median_with_quartiles, "the middle half of the seeds"),
+}
+
+
+def _draw_levels(axes: Any, levels: Sequence[float]) -> None:
+    for level in levels:
+        axes.axhline(level, color=GREY, linewidth=0.7, linestyle=":")
+
+
+def _draw_line(axes: Any, x: Sequence[float] | None, values: Any, **style: Any) -> Sequence[float]:
+    """Draw `values`, with dots if they are few, and return their positions."""
+    positions = range(len(values)) if x is None else x
+    axes.plot(positions, values, marker="o" if len(values) <= 16 else "", markersize=4, **style)
+    return positions
+
+
+def _label(axes: Any, x: Sequence[float] | None, **axis: Any) -> None:
+    axes.set(**axis)
+    whole = x is None or all(isinstance(one, Integral) for one in x)
+    if axes.get_xscale() == "linear" and whole and "xticks" not in axis:
+        axes.locator_params("x", integer=True)
 
 
 def draw_histograms(axes: Any, groups: Mapping[str, Any], edges: Any) -> None:

@@ -1,0 +1,36 @@
+"""An answer that passes cannot crash a later cell, and a wrong one cannot make it endless.
+
+This is a seeded sample from the short course. tests/long/passing_answers.py tries everything.
+"""
+
+import random
+
+import pytest
+
+from tests import rehearsal
+from tests.kit import LESSONS
+from tests.rehearsal import crashes, endless_cells, right_answers, unwritten_answers, wrong_answers
+
+SHORT_COURSE = list(LESSONS)[:6]
+
+
+def sample(answers_to, lessons):
+    exercises = [exercise for lesson in lessons for exercise in LESSONS[lesson]]
+    return {e.id: random.Random(e.id).choice(answers_to(e)) for e in exercises}
+
+
+@pytest.mark.parametrize("lesson", SHORT_COURSE)
+def test_right_answers_crash_no_cell(lesson):
+    assert crashes(lesson, sample(right_answers, [lesson])) == []
+
+
+@pytest.mark.parametrize("lesson", SHORT_COURSE[:5])
+def test_unwritten_and_wrong_answers_make_no_cell_endless(lesson):
+    assert endless_cells(lesson, unwritten_answers(lesson)) == []
+    assert endless_cells(lesson, sample(wrong_answers, [lesson])) == []
+
+
+def test_a_crash_and_an_endless_cell_are_noticed(monkeypatch):
+    assert "ZeroDivisionError" in crashes("02_discretize", {"bins": "bins = lambda *_: 1 / 0"})[0]
+    monkeypatch.setattr(rehearsal, "CELL_SECONDS", 0.5)
+    assert endless_cells("02_discretize", {"bins": "while True:\n    bins = None"})
