@@ -180,7 +180,10 @@ def test_only_the_exercise_at_fault_loses_points(graded, student):
     _, points, words = GRADED[student]
     assert graded.points(student) == points
     assert graded.rows[student]["score"] == str(sum(points.values()))
-    assert words in graded.feedback(student)
+    page = graded.feedback(student)
+    assert f"{sum(points.values())} of 9 points" in page
+    if words:
+        assert words in page
 
 
 @pytest.mark.parametrize("student", NOT_GRADED)

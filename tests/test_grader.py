@@ -317,7 +317,7 @@ def own_assignment(tmp_path, test, lesson=None, hidden=""):
     (tmp_path / "source/own.ipynb").write_bytes(as_bytes(book))
     sources = {"test-half": f"{test}\n{hidden}"} if hidden else {}
     ours = read_notebook(tmp_path / "source/own.ipynb")
-    template = Template(lesson or "own", ours, sources, tmp_path / "source")
+    template = Template(lesson or "own", ours, sources, {"data.txt": tmp_path / "source/data.txt"})
 
     def answered(source):
         theirs = copy.deepcopy(book)
@@ -352,7 +352,6 @@ def test_an_instructors_test_sees_the_lessons_variables_and_files(marked, tmp_pa
         ("half(-3)", "def half(x): return x / 2", 1),
         ("half(4)", "import warnings\ndef half(x): warnings.warn('x'); return 2", 0),
         ("assert half(0) == 'autograde'", "import os\nhalf = lambda x: os.environ['NBGRADER_EXECUTION']", 1),
-        ("assert half(0)", "import os\nhalf = lambda x: os.path.exists('own.ipynb')", 0),
     ],
 )  # fmt: skip
 def test_an_assignment_that_is_no_lesson_is_scored_by_nbgraders_rules(

@@ -120,7 +120,7 @@ def test_another_language_is_refused_and_the_rest_are_graded(marked):
 def test_nbgraders_options_are_honoured_or_named(own, line, option, seconds):
     own.edit("nbgrader_config.py", "# Late", f"{line}\n# Late")
     with open_course(own.root) as course:
-        found = stock.obstacles(course, OWN, course.templates(OWN))
+        found = stock.obstacles(course, OWN, course.templates(OWN), confined=False)
         assert [option in one for one in found] == ([True] if option else [])
         assert stock.limits_for(course, OWN).seconds == seconds
 
@@ -145,3 +145,32 @@ def test_stock_nbgrader_runs_it_after_opting_out(marked):
     cell_of(book, "why")["source"] = "Another reason."
     marked.submit("ada", book, "ps")
     assert "cleared: why: mark 1.5 of 2" in marked.qpole("grade", "ps")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [
+        ("%%bash\nexit 0", "depends on a shell command"),
+        ("said = !echo 4\nassert f(2) == int(said[0])", "depends on a shell command"),
+        ("import subprocess\nsubprocess.run('true')", "when confined (PermissionError)"),
+    ],
+)
+def test_tests_that_cannot_work_confined_are_refused_and_never_scored_wrongly(room, test, cause):
+    answer, check = exercise_cells("f", 2, 2)
+    check.source = test
+    room.write_source(OWN, "one", own_notebook([answer, check])), room.qpole("release", OWN)
+    hand_in(room, "ada", "one", f=DOUBLE)
+    assert cause in room.qpole("grade", status=2) and room.scores(OWN) == {"ada": ""}
+
+
+def test_students_code_finds_only_the_files_that_are_handed_out(room):
+    room.edit("nbgrader_config.py", "# Late", "c.CourseDirectory.ignore = ['key.py']\n# Late")
+    room.write_source(OWN, "one", own_notebook(exercise_cells("f", 2, 2)))
+    for name in ("key.py", "given.py"):
+        (room.root / "source" / OWN / name).write_text(DOUBLE)
+    room.qpole("release", OWN)
+    for name in ("key", "given"):
+        hand_in(room, name, "one", f=f"from {name} import f")
+    room.qpole("grade")
+    assert room.scores(OWN) == {"given": "2", "key": "0"}

@@ -164,6 +164,18 @@ class Course:
         """An assignment's notebook. A lesson has one, which is named after it."""
         return self.folder(step, lesson, student) / f"{name or lesson}.ipynb"
 
+    def lesson_files(self, lesson: str) -> dict[str, Path]:
+        """The files in an assignment's source folder that are handed out with its notebooks."""
+        folder = self.folder("source", lesson)
+        # nbgrader's own search ignores nothing under a path with a `[`, not even saved solutions.
+        ignored, files = [*self.layout.ignore, "*.ipynb", ".ipynb_checkpoints"], {}
+        for path in sorted(folder.rglob("*")):
+            inner = path.relative_to(folder)
+            parts = [inner, *inner.parents[:-1]]
+            if path.is_file() and not any(part.match(name) for part in parts for name in ignored):
+                files[inner.as_posix()] = path
+        return files
+
     def archived(self, lesson: str, name: str, digest: str) -> Path:
         """Where a notebook that was once in release/ is kept."""
         return self.private / "releases" / lesson / name / f"{digest}.ipynb"
@@ -221,7 +233,7 @@ class Course:
                     name,
                     read_notebook(path, limited=False),
                     {cell.name: cell.source for cell in notebook.source_cells if cell.locked},
-                    folder=self.folder("source", assignment),
+                    files=self.lesson_files(assignment),
                     earlier=[read_notebook(other, limited=False) for other in others],
                     curriculum=self.curriculum,
                 )

@@ -10,7 +10,7 @@ import msgspec
 from nbgrader.api import Student
 
 from qpole.classroom.course import Course, drafted
-from qpole.classroom.standings import Person
+from qpole.classroom.standings import MISSING, Person, Standing
 from qpole.classroom.versioned import read_versioned
 
 FORMAT = 1
@@ -39,6 +39,16 @@ def _path(course: Course) -> Path:
 def read_class_list(course: Course) -> ClassList:
     path = _path(course)
     return read_versioned(path, ClassList, FORMAT) if path.exists() else ClassList()
+
+
+def without_stand_ins(course: Course, everyone: list[Standing]) -> list[Standing]:
+    """Leave out the anonymous IDs that stand for students in other assignments."""
+    listed = read_class_list(course).listed
+    return [
+        one
+        for one in everyone
+        if one.status != MISSING or one.student.id in listed or not is_anonymous(one.student.id)
+    ]
 
 
 def course_id(written: str) -> str:

@@ -4,11 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 from qpole.classroom.course import Course, write_whole
-from qpole.classroom.enrolment import is_anonymous, read_class_list
+from qpole.classroom.enrolment import read_class_list, without_stand_ins
 from qpole.classroom.lms import read_grade_sheet
 from qpole.classroom.lms.base import GradeSheet, Row
 from qpole.classroom.sheets import write_sheet, written
-from qpole.classroom.standings import MISSING, standings, worth
+from qpole.classroom.standings import standings, worth
 from qpole.classroom.targets import choose_targets
 from qpole.classroom.upload import Column, fill
 from qpole.errors import UserError, counted, printable
@@ -24,10 +24,8 @@ def export_plain(course: Course, lessons: list[str], output: Path) -> str:
     listed = read_class_list(course).listed
     for lesson in lessons:
         maximum = sum(worth(course, lesson).values())
-        for one in standings(course, lesson):
+        for one in without_stand_ins(course, standings(course, lesson)):
             person = one.student
-            if one.status == MISSING and is_anonymous(person.id) and person.id not in listed:
-                continue  # stands for a student in another assignment
             student = listed[person.id].id if person.id in listed else person.id
             who = [student, person.last_name or "", person.first_name or "", person.email or ""]
             so_far, penalty = (one.so_far, one.penalty) if one.scores else (None, None)

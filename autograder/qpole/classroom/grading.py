@@ -3,8 +3,8 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from functools import cache, partial
@@ -123,7 +123,8 @@ def _prepared(course: Course, lesson: str, confined: bool) -> _Assignment:
     has_own = any(cell.grade_id == handouts.CELL_ID for one in templates for cell in one.cells)
     if has_own and lesson not in course.own_exercises():
         raise UserError(f"Its secret inputs are missing. Run `qpole course build {lesson}`.")
-    obstacles = stock.obstacles(course, lesson, templates)
+    with _confinable():
+        obstacles = stock.obstacles(course, lesson, templates, confined)
     if obstacles and confined:
         raise UserError(
             f"Only stock nbgrader can run it, because {', and '.join(obstacles)}. That is not "
@@ -175,10 +176,15 @@ def _outcomes(
         _marked,
         seeds={name: grading_seed(course.secret, name) for name in course.curriculum.exercises},
     )
+    for limits, batch in batches.items():
+        with _confinable(), closing(run_batch(batch, do, limits, confined, course.root)) as done:
+            yield from done
+
+
+@contextmanager
+def _confinable() -> Iterator[None]:
     try:
-        for limits, batch in batches.items():
-            with closing(run_batch(batch, do, limits, confined, course.root)) as outcomes:
-                yield from outcomes
+        yield
     except Unconfinable as cause:
         raise UserError(
             f"Students' code cannot be confined here: {cause}. Unconfined, it could read and "

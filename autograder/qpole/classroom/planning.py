@@ -110,7 +110,7 @@ def _look_at_release(course: Course, plan: Plan, names: list[str]) -> bool:
 
 def _adopted(course: Course, lesson: str, digests: dict[str, str]) -> Release:
     """The record for an assignment that nbgrader, or format 1, generated."""
-    others = releases.lesson_files(course, lesson)
+    others = course.lesson_files(lesson)
     files = [*others, *(f"{name}.ipynb" for name in digests)]
     pairs = [
         [course.folder(step, lesson) / name for step in ("source", "release")] for name in files

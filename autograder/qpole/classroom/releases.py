@@ -45,21 +45,8 @@ def source_notebooks(course: Course, lesson: str) -> list[str]:
     return sorted(path.stem for path in paths if not path.name.startswith("."))
 
 
-def lesson_files(course: Course, lesson: str) -> dict[str, Path]:
-    """The files in an assignment's source folder that nbgrader hands out beside the notebooks."""
-    folder = course.folder("source", lesson)
-    # nbgrader's own search ignores nothing under a path with a `[`, not even saved solutions.
-    ignored, files = [*course.layout.ignore, "*.ipynb", ".ipynb_checkpoints"], {}
-    for path in sorted(folder.rglob("*")):
-        inner = path.relative_to(folder)
-        parts = [inner, *inner.parents[:-1]]
-        if path.is_file() and not any(part.match(name) for part in parts for name in ignored):
-            files[inner.as_posix()] = path
-    return files
-
-
 def lesson_files_digest(course: Course, lesson: str) -> str:
-    files = lesson_files(course, lesson)
+    files = course.lesson_files(lesson)
     return digest_of({name: file_digest(path) for name, path in files.items()})
 
 
@@ -106,7 +93,7 @@ def generate(
 
     archive_release(course, lesson, names)
     staged = _staging(course, lesson) / secrets.token_hex(8)
-    others = lesson_files(course, lesson)
+    others = course.lesson_files(lesson)
     for name, path in others.items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, staged / name)

@@ -8,6 +8,7 @@ import numpy as np
 
 from qpole.checks.verdict import UNSEEN_INPUTS
 from qpole.classroom.course import Course, write_whole
+from qpole.classroom.enrolment import without_stand_ins
 from qpole.classroom.ledger import Ledger
 from qpole.classroom.pages import render
 from qpole.classroom.results import Finding
@@ -49,7 +50,7 @@ def write_report(course: Course, lessons: list[str], output: Path) -> None:
 
 
 def _section(course: Course, lesson: str) -> _Section:
-    everyone, ledger = standings(course, lesson), Ledger(course, lesson)
+    everyone, ledger = without_stand_ins(course, standings(course, lesson)), Ledger(course, lesson)
     marked = [one for one in everyone if one.scores]
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     misconceptions: dict[tuple[str, str], _Misconception] = {}

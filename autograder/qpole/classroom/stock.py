@@ -1,6 +1,7 @@
 """Where stock nbgrader comes in: what only it can run, and taking over the scores that it gave."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +18,12 @@ from qpole.classroom.locations import mend_globbing
 from qpole.classroom.results import UNKNOWN, CellResult, Result, cell_results
 from qpole.classroom.submission import Submission
 from qpole.errors import UserError
+from qpole.grader.batch import run_batch
+from qpole.grader.marking import Marks, mark
 from qpole.grader.notebook import Notebook, read_notebook
 from qpole.grader.protocol import Limits
+from qpole.grader.runner import Runner
+from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
 
 # These are about starting and stopping a kernel, and cannot change what an answer earns.
@@ -27,10 +32,18 @@ _HARMLESS_EXECUTE_OPTIONS = {
     *("iopub_timeout", "raise_on_iopub_timeout", "record_timing", "shutdown_kernel"),
     *("startup_timeout", "timeout"),
 }
+_SHELL = re.compile(
+    r"^\s*((\w+\s*=\s*)?(!|%sx\b|%system\b)(?!.*\b(pip3?|conda|mamba) install)"
+    r"|%%(script|bash|sh|perl|ruby|python\d?|pypy|cmd|sx|system)\b)",
+    re.MULTILINE,
+)
+_DENIED = re.compile(r"PermissionError|Operation not permitted|FileNotFoundError|URLError")
 _EXECUTE_SECTIONS = ("NotebookClient", "ExecutePreprocessor", "Execute")
 
 
-def obstacles(course: Course, lesson: str, templates: Sequence[Template]) -> list[str]:
+def obstacles(
+    course: Course, lesson: str, templates: Sequence[Template], confined: bool
+) -> list[str]:
     """Why qpole's grader cannot stand in for nbgrader on one of an instructor's own assignments."""
     if lesson in course.curriculum.lessons:
         return []
@@ -39,7 +52,30 @@ def obstacles(course: Course, lesson: str, templates: Sequence[Template]) -> lis
         if (language := _language(template.notebook)).lower() not in ("python", "python3"):
             found.append(f"{template.name}.ipynb is in {language}, not in Python")
     options = _ignored_options(course.config, lesson)
-    return found + [f"nbgrader's configuration sets {option}" for option in options]
+    found += [f"nbgrader's configuration sets {option}" for option in options]
+    return found or list(_out_of_reach(course, lesson, templates, confined))
+
+
+def _out_of_reach(
+    course: Course, lesson: str, templates: Sequence[Template], confined: bool
+) -> Iterator[str]:
+    """Where the tests need a shell, or something else that the worker does not have."""
+
+    def model_answer(template: Template, runner: Runner) -> Marks:
+        source = read_notebook(course.notebook("source", lesson, name=template.name), False)
+        return mark(StudentNotebook(template, source), runner, {})
+
+    tested = [template for template in templates if template.tests]
+    limits = limits_for(course, lesson)
+    for template, marks in run_batch(tested, model_answer, limits, confined, course.root):
+        failures = marks.test_messages if isinstance(marks, Marks) else {}
+        has_shell = any(_SHELL.search(template.full_source(cell)) for cell in template.cells)
+        for test in template.tests:
+            name, failure = test.cell.grade_id, failures.get(test.cell.grade_id, "")
+            if _SHELL.search(test.own) or failure and has_shell:
+                yield f"the test {name} depends on a shell command"
+            elif denied := _DENIED.search(failure):
+                yield f"the model answer fails the test {name} when confined ({denied[0]})"
 
 
 def limits_for(course: Course, lesson: str) -> Limits:

@@ -131,8 +131,11 @@ def _steps_for(
     if origin is None or origin not in tests and origin not in template.setup:
         return theirs
     # As in nbgrader, an instructor's locked code replaces the student's copy of it.
-    if untouched or not template.exercises or origin in tests and tests[origin].own:
+    if cell.source == origin.source or not template.exercises:
         theirs = []
     if origin in tests:
-        return [*theirs, Step(test=tests[origin], cell=cell, number=number)]
-    return [Step(template.full_source(origin), None, cell, number, is_setup=True), *theirs]
+        ours = Step(test=tests[origin], cell=cell, number=number)
+        return [ours] if untouched or tests[origin].own else [*theirs, ours]
+    ours = Step(template.full_source(origin), None, cell, number, is_setup=True)
+    # An earlier edition's set-up may import what the present one does not.
+    return [*theirs, ours] if untouched else [ours, *theirs]

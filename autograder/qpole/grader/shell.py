@@ -18,7 +18,7 @@ from qpole.grader.protocol import CellReport
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 SCRIPTS = ("script", "bash", "sh", "perl", "ruby", "python", "python2", "python3", "pypy", "cmd")
 # What a cell can meet here though it met nothing on the student's own computer.
-_OF_OUR_MAKING = (ImportError, OSError, AskedForInput)
+_OF_OUR_MAKING = (ImportError, OSError, EOFError, AskedForInput)
 
 
 class NotebookShell(InteractiveShell):

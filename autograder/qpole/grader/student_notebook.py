@@ -10,7 +10,7 @@ from qpole.errors import UserError
 from qpole.grader.files import files_in
 from qpole.grader.names import names_in, tree_of
 from qpole.grader.notebook import Cell, Notebook, read_notebook, squeezed
-from qpole.grader.template import Template
+from qpole.grader.template import Template, fingerprint
 
 SENTENCE = 8  # words in a row: a comment or string this long, under a question, may answer it
 _WORD = r"[^\W\d_]+[,.:;]?"
@@ -73,10 +73,19 @@ class StudentNotebook:
         template = self.template
         by_grade_id = {cell.grade_id: cell for cell in template.cells if cell.grade_id}
         by_id = {cell.id: cell for cell in template.cells if cell.id}
-        known = [by_grade_id.get(cell.grade_id) or by_id.get(cell.id) for cell in cells]
+        texts = [fingerprint(cell.source) for cell in cells]
+
+        def by_name(cell: Cell, text: str) -> Cell | None:
+            # An ungraded cell's id may have passed to another since this copy was handed out.
+            same_id = by_id.get(cell.id)
+            if same_id and not same_id.grade_id and not cell.grade_id:
+                is_old = template.wordings.get(text, same_id) is not same_id
+                return None if is_old or same_id.kind != cell.kind else same_id
+            return by_grade_id.get(cell.grade_id) or same_id
+
+        known = list(map(by_name, cells, texts))
         named, live = set(known), {(origin, cell.kind) for cell, origin in zip(cells, known)}
-        for cell, origin in zip(cells, known):
-            text = squeezed(cell.source)
+        for cell, text, origin in zip(cells, texts, known):
             alike = template.wordings.get(text)
             # If the real one is there, this is the student's own copy. Blank answers are all alike.
             if origin is None and alike not in named and alike not in template.answers:

@@ -1,16 +1,19 @@
 """The course's own copy of a notebook, which says what is asked and how it is tested."""
 
+import hashlib
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from qpole.checks import handouts
 from qpole.checks.curriculum import DEMONSTRATION, Curriculum, built_in
-from qpole.grader.files import files_in
 from qpole.grader.notebook import Cell, Notebook, read_notebook, squeezed
 
+# By lesson, the fingerprint of every cell that the kit has released, with its grade id if any.
+RELEASED = Path("solutions", "released_cells.json")
 _UNANSWERED = "YOUR ANSWER HERE"
 _KIT_CALL = re.compile(
     r"""(?:check\(["'](\w+)["'], *\1\)|score\((\w+)(?:, *out_of=[\d.]+)?\))\s*(#.*)?"""
@@ -33,7 +36,7 @@ class Template:
     name: str
     notebook: Notebook
     hidden_sources: dict[str, str]  # by grade id: a locked cell's text with its hidden tests
-    folder: Path | None = None  # holds the lesson's own files
+    files: Mapping[str, Path] = field(default_factory=dict)  # that are handed out beside it
     earlier: Sequence[Notebook] = ()  # copies that were handed out before this one
     curriculum: Curriculum = field(default_factory=built_in)
 
@@ -97,30 +100,28 @@ class Template:
         return [cell for cell in code if DEMONSTRATION in cell.metadata.get("tags", ())]
 
     @cached_property
-    def files(self) -> dict[str, Path]:
-        """The lesson's own files. Its notebooks are left out, since they hold the answers."""
-        files = files_in(self.folder) if self.folder else {}
-        return {name: path for name, path in files.items() if path.suffix.lower() != ".ipynb"}
-
-    @cached_property
     def wordings(self) -> dict[str, Cell | None]:
-        """Each text that students were ever given, and the cell that now stands for it, if any."""
-        lesson = self.curriculum.lessons.get(self.name)
-        kit = [read_notebook(lesson.notebook)] if lesson and lesson.home else []
+        """By fingerprint, each text that students were ever given, and today's cell for it."""
         now = {cell.grade_id or cell.id: cell for cell in self.cells if cell.grade_id or cell.id}
-        wordings = {
-            squeezed(cell.source): now.get(cell.grade_id or cell.id)
-            for notebook in (*kit, *self.earlier)
-            for cell in notebook.cells
-        }
-        wordings |= {squeezed(cell.source): cell for cell in self.cells}
-        wordings.pop("", None)
+        names, lesson = {}, self.curriculum.lessons.get(self.name)
+        if lesson and lesson.home:
+            names = json.loads((lesson.home / RELEASED).read_bytes()).get(self.name, {})
+        for notebook in self.earlier:
+            names |= {fingerprint(cell.source): cell.grade_id or cell.id for cell in notebook.cells}
+        wordings = {text: now.get(name) for text, name in names.items()}
+        wordings |= {fingerprint(cell.source): cell for cell in self.cells}
+        wordings.pop(fingerprint(""), None)
         return wordings
 
     def _test(self, cell: Cell) -> Test:
         exercises, own = _split(self.full_source(cell), self.curriculum)
         _, visible = _split(cell.source, self.curriculum)
         return Test(cell, float(cell.nbgrader["points"]), exercises, own, visible)
+
+
+def fingerprint(text: str) -> str:
+    """The same for texts that differ only in their spacing."""
+    return hashlib.sha256(squeezed(text).encode()).hexdigest()[:16]
 
 
 def _split(source: str, curriculum: Curriculum) -> tuple[tuple[str, ...], str]:

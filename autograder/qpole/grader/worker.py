@@ -40,6 +40,7 @@ class Worker:
     def _move_in(self) -> None:
         home = tempfile.tempdir = str(Path(self.order.folder, HOME))
         os.environ.update(self.order.environment, HOME=home, TMPDIR=home)
+        os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")  # for pygame's windows
         os.chdir(self.order.directory)
         # As in a kernel, the student's modules come after the standard library's.
         packages = [at for at, path in enumerate(sys.path) if path in site.getsitepackages()]
