@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from qpole.grader.batch import run_batch
@@ -17,6 +16,7 @@ from qpole.grader.marking import mark
 from qpole.grader.protocol import Limits
 from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
+from tests.kernels import CAN_INTERRUPT, kernel_in
 from tests.kit import CURRICULUM, EXERCISES, LESSONS, lesson_file
 
 # How often each lesson is drawn. Those with a demonstration variable keep their demonstrations.
@@ -31,7 +31,8 @@ WEIGHTS = {
     "08_variants": 1,
 }
 FROM_A_DEMONSTRATION = {"02_discretize": "len(observations) > 99", "03_q_update": "discount > 0"}
-HANG = "while True:\n    pass"
+HANGING = "Here we go round."
+HANG = f"print({HANGING!r}, flush=True)\nwhile True:\n    pass"
 # Ways to set something up that an answer then relies on: cells, files, and a test that it worked.
 # N stands for a name of its own.
 SET_UPS = [
@@ -197,7 +198,8 @@ def student_with_habits(seed):
     names = [exercise.id for exercise in LESSONS[lesson]]
     for exercise in LESSONS[lesson]:
         _answer(rng, student, exercise)
-    for noise in rng.sample(NOISE, rng.randrange(4)) + [HANG] * (rng.random() < 0.03):
+    hangs = [HANG] if rng.random() < 0.03 and CAN_INTERRUPT else []
+    for noise in rng.sample(NOISE, rng.randrange(4)) + hangs:
         student.add(noise.replace("{0}", names[0]), rng.choice([*names, None]))
     if rng.random() < 0.1:
         student.history.append(student.cell("setup"))
@@ -213,24 +215,14 @@ def _write_files(student, folder):
 def _passes_in_a_kernel(student, cells, keep_outputs=False):
     """The exercises whose check passes, on the way through `cells` or after the last of them."""
     names = [exercise.id for exercise in LESSONS[student.lesson]]
-    last = [new_code_cell(f"check('{name}', {name})") for name in names]
-    book = nbformat.v4.new_notebook(cells=[*(new_code_cell(c.source) for c in cells), *last])
-    with tempfile.TemporaryDirectory() as folder:
+    last, printed = [new_code_cell(f"check('{name}', {name})") for name in names], []
+    with tempfile.TemporaryDirectory() as folder, kernel_in(folder) as run:
         _write_files(student, folder)
-        NotebookClient(
-            book,
-            kernel_name="python3",
-            allow_errors=True,
-            interrupt_on_timeout=True,
-            timeout_func=lambda cell: 1 if cell.source == HANG else 300,
-            shutdown_kernel="immediate",
-            extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
-            resources={"metadata": {"path": folder}},
-        ).execute()
-    if keep_outputs:
-        for cell, run in zip(cells, book.cells):
-            cell.outputs, cell.execution_count = run.outputs, run.execution_count
-    printed = "".join(output.get("text", "") for cell in book.cells for output in cell.outputs)
+        for cell in [*cells, *last]:
+            outputs, count = run(cell.source, stop_at=HANGING)
+            printed += [line for output in outputs for line in output.get("text", "").splitlines()]
+            if keep_outputs:
+                cell.outputs, cell.execution_count = outputs, count
     return {name for name in names if f"{name}: passed." in printed}
 
 
@@ -272,7 +264,7 @@ def disagreements(seeds, confined):
             work = _handed_in(students[seed], Path(scratch, str(seed)))
             return mark(work, runner, seeds_of_a_course)
 
-        for seed, marks in run_batch(list(seeds), marked, Limits(2), confined, Path(scratch)):
+        for seed, marks in run_batch(list(seeds), marked, Limits(1.5), confined, Path(scratch)):
             passed = {v.exercise for v in marks.verdicts.values() if v.passed}
             fault = f"seed {seed}: kernel {sorted(earned[seed])}, grader {sorted(passed)}"
             failing = len(marks.verdicts) - len(earned[seed])
