@@ -9,6 +9,14 @@ def in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
+def is_watched() -> bool:
+    """Whether a person is running this cell, and not a program such as nbgrader."""
+    if not in_notebook():
+        return False
+    request = sys.modules["IPython"].get_ipython().get_parent()
+    return bool(request.get("content", {}).get("allow_stdin"))
+
+
 def show_rich(forms: dict[str, Any], **options: Any) -> Any:
     """Show the richest of `forms`, by MIME type, that the front end knows."""
     if not in_notebook():

@@ -20,7 +20,21 @@ from qpole.errors import UserError
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 FORMAT = 1
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 _REPLY = "reply-"  # begins the id of a cell in which a student answers an ungraded question
+
+# These three reach a student even when nothing of qpole has been imported.
+_BEFORE_SETUP = """\
+> **How to work.** Run each cell in turn, with Shift+Enter. Write your code in place of
+> `raise NotImplementedError()`, run that cell, and then run the check below it.
+>
+> **Coming back, or restarted the kernel?** The old outputs are still on the page, but Python has
+> forgotten everything. Click the cell where you stopped, and choose
+> **Run > Run All Above Selected Cell** (in Colab, **Runtime > Run before**)."""
+_AFTER_CHECK = '# If "check" is not defined, Python has restarted. Run all the cells above first.'
+_AFTER_RECAP = """\
+> **Did Run All bring you here?** It jumps to the end even when it has stopped at an exercise.
+> If the last code cell has no number beside it, go up to the first red message."""
 
 
 def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
@@ -40,6 +54,7 @@ def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
             count += not name
             cell.id = name or f"in-{section}-{count}"
             cells.append(cell)
+    cells[-1].source += f"\n\n{_AFTER_RECAP}"
     asked = [cell.id.removeprefix("check-") for cell in cells if cell.id.startswith("check-")]
     if sorted(asked) != sorted(exercise.id for exercise in curriculum.lessons[lesson].exercises):
         raise UserError(
@@ -77,6 +92,7 @@ def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[
     elif written.cell_type == "markdown":
         yield "", v4.new_markdown_cell(text)
     elif marks.get("setup"):
+        yield "how-to-work", v4.new_markdown_cell(_BEFORE_SETUP)
         yield graded("setup", v4.new_code_cell(text))
     else:
         source = (
@@ -103,7 +119,7 @@ def exercise_cells(exercise: Exercise, points: float) -> Iterator[tuple[str, Not
     if exercise.score:
         test += f"\nscore({name})"
     yield graded(name, v4.new_code_cell(answer_cell(exercise)), solution=True)
-    yield graded(f"check-{name}", v4.new_code_cell(test), points=points)
+    yield graded(f"check-{name}", v4.new_code_cell(f"{test}\n{_AFTER_CHECK}"), points=points)
 
 
 def graded(
@@ -197,10 +213,10 @@ def _worth_storing(outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
     for output in outputs:
         forms = output.get("data", {})
         if "image/png" in forms:
-            forms.pop("text/html", None)  # the same picture again
+            forms.pop(_WIDGET, None)  # the picture stays, without its controls
         if "text" in output:  # a progress bar has wiped itself out by the end
             output.text = re.sub(r"\r[^\n]*\r", "", output.text)
-        if "application/vnd.jupyter.widget-view+json" not in forms and output.get("text") != "":
+        if _WIDGET not in forms and output.get("text") != "":
             yield output
 
 

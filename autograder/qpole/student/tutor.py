@@ -9,16 +9,24 @@ from qpole.checks import handouts, policy
 from qpole.checks.exercise import Piece
 from qpole.checks.verdict import BORROWED_SCORE, FULL_SCORE, WIDTH, CheckFailed, Verdict
 from qpole.display import in_notebook, show_rich
+from qpole.student import cards
 
 _hints_given: Counter[str] = Counter()
+_passed: set[str] = set()
 
 
 def check(exercise_id: str, piece: Piece) -> None:
     """Test `piece` against its exercise. Raises CheckFailed, which says what went wrong."""
-    verdict = policy.examine(_answer(exercise_id, piece))
+    answer = _answer(exercise_id, piece)
+    verdict = policy.examine(answer)
     if not verdict.passed:
+        _passed.discard(exercise_id)
         raise _failure(verdict)
+    _passed.add(exercise_id)
     print(replace(verdict, card="").text())
+    if in_notebook():
+        lesson = answer.curriculum.lesson_of(answer.exercise)
+        cards.show_pass([exercise.id for exercise in lesson.exercises], _passed)
 
 
 def score(recipe: Piece, out_of: float = FULL_SCORE) -> float:
