@@ -20,6 +20,7 @@ _LESSONS = (
     "08_variants",
     "09_debugging",
     "10_capstone",
+    "11_planning",
 )
 
 

@@ -3,6 +3,7 @@
 from qpole.pictures.cartpole import bins_over_data, cartpole_diagram, policy_maps, row_visits
 from qpole.pictures.charts import bands, histograms, intervals, lines
 from qpole.pictures.films import film
+from qpole.pictures.grids import value_grids
 from qpole.pictures.sliders import explorer
 from qpole.pictures.training import live_curve, patient_charts
 from qpole.pictures.worlds import cliff_routes
@@ -21,4 +22,5 @@ __all__ = [
     "patient_charts",
     "policy_maps",
     "row_visits",
+    "value_grids",
 ]
