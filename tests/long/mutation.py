@@ -88,7 +88,7 @@ def mutants(exercise):
     tree = ast.parse(exercise.source)
     for position, node in enumerate(ast.walk(tree)):
         node.position = position if isinstance(node, ast.expr | ast.stmt) else None
-    original, seen = ast.unparse(tree).splitlines(), set()
+    original, seen = ast.unparse(tree).splitlines(), {ast.unparse(tree)}
     for function in (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef)):
         if function.name in exercise.supplied:
             continue
