@@ -21,6 +21,7 @@ _LESSONS = (
     "09_debugging",
     "10_capstone",
     "11_planning",
+    "12_prediction",
 )
 
 

@@ -10,6 +10,7 @@ from qpole.reference.evaluation import *
 from qpole.reference.exploration import *
 from qpole.reference.options import *
 from qpole.reference.planning import *
+from qpole.reference.prediction import *
 from qpole.reference.q_update import *
 from qpole.reference.variants import *
 
