@@ -74,7 +74,8 @@ def notebook_metadata(lesson: str) -> dict[str, Any]:
 def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
     marks, text = written.metadata, written.source
     if "exercise" in marks:
-        yield from exercise_cells(curriculum.find(marks["exercise"]), marks["points"])
+        exercise = curriculum.find(marks["exercise"])
+        yield from exercise_cells(exercise, marks["points"], marks.get("blank", False))
     elif name := marks.get("ask"):
         yield from _question_cells(curriculum.questions[name])
     elif name := marks.get("reveal"):
@@ -113,12 +114,18 @@ def _question_cells(question: Question) -> Iterator[tuple[str, NotebookNode]]:
     yield f"{_REPLY}{question.id}", cell
 
 
-def exercise_cells(exercise: Exercise, points: float) -> Iterator[tuple[str, NotebookNode]]:
-    """An exercise's answer cell and its test cell, each with its id."""
+def exercise_cells(
+    exercise: Exercise, points: float, blank: bool = False
+) -> Iterator[tuple[str, NotebookNode]]:
+    """An exercise's answer cell and its test cell, each with its id.
+
+    A `blank` answer cell gives students nothing, not even the `def` line.
+    """
     name, test = exercise.id, f'check("{exercise.id}", {exercise.id})'
     if exercise.score:
         test += f"\nscore({name})"
-    yield graded(name, v4.new_code_cell(answer_cell(exercise)), solution=True)
+    answer = "\n".join([BEGIN, exercise.source, END]) if blank else answer_cell(exercise)
+    yield graded(name, v4.new_code_cell(answer), solution=True)
     yield graded(f"check-{name}", v4.new_code_cell(f"{test}\n{_AFTER_CHECK}"), points=points)
 
 
