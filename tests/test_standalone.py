@@ -84,7 +84,12 @@ def test_lesson_06_runs_alone_where_qpole_cannot_be_imported(written, tmp_path):
 def test_starting_again_keeps_what_is_loaded_and_repairs_what_is_damaged(written, tmp_path):
     damage = "import qpole; first = qpole; open(qpole.__path__[0] + '/clinic.py', 'w').close()"
     use = "import qpole; from qpole.clinic import admit; assert qpole is first"
-    book = run(start_and(written / f"{LESSON}.ipynb", damage, None, use), tmp_path)
+    # Windows cannot delete a file that is open.
+    closed = (
+        "import gc, zipfile\n"
+        "assert not [z for z in gc.get_objects() if issubclass(type(z), zipfile.ZipFile) and z.fp]"
+    )
+    book = run(start_and(written / f"{LESSON}.ipynb", damage, None, use, closed), tmp_path)
     assert not errors_in(book) and shown_in(book).count("The course is ready") == 2
     assert "Another copy" not in shown_in(book)
 

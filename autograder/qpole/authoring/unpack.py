@@ -153,6 +153,8 @@ def files_under(folder: str, archive: zipfile.ZipFile) -> dict[str, bytes]:
 def start(zip_file: Path) -> None:
     if "QPOLE_WORKER" in os.environ or os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return  # grading uses the instructor's own qpole
+    # runpy put it there. Looking up versions would hold it open, and Windows could not delete it.
+    sys.path[:] = [path for path in sys.path if Path(path) != zip_file]
     check_packages()
     try:
         with zipfile.ZipFile(zip_file) as archive:
