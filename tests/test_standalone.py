@@ -61,7 +61,7 @@ def packed_in(path):
     return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_lesson_06_runs_alone_where_qpole_cannot_be_imported(written, tmp_path):
+def test_lesson_06_runs_where_qpole_cannot_be_imported(written, tmp_path):
     book = answered(written / "06_environment.ipynb", update_streak="def update_streak(*_): 1 / 0")
     with_cell(book, "import qpole.recipe", before=ID)
     # An earlier piece, pasted in, and then the last cells again.
@@ -69,14 +69,18 @@ def test_lesson_06_runs_alone_where_qpole_cannot_be_imported(written, tmp_path):
     with_cell(book, "before = dict(globals()); show_program(); own_environment()(recipe, 1).run()")
     with_cell(book, "assert all(globals()[n] is before[n] for n in ('update_streak', 'Agent'))")
     with_cell(book, "hint('shape_reward'); explain('shape_reward')")
+    uploaded = saved_by_colab(answered(written / "03_q_update.ipynb"), keeps_ids=True)
+    (tmp_path / "03_q_update.ipynb").write_bytes(as_bytes(uploaded))
+    (tmp_path / "05_agent.ipynb").write_text("{")
     book = run(book, tmp_path, before=NOT_IN_COLAB)
     said, errors = shown_in(book), errors_in(book)
     assert "No module named 'qpole" in errors[0] and "update_streak is not right" in errors[1]
     assert not any(o["output_type"] == "error" for c in book["cells"][-3:] for o in c["outputs"])
     assert "shape_reward: passed" in said and "Hint 1 of 3" in said and "Why it works" in said
-    assert "Not in this folder: 02_discretize.ipynb" in said and "# pasted" in said
+    assert "folder: 02_discretize.ipynb, 04_exploration.ipynb" in said and "# pasted" in said
     assert "From the reference, not your own: def bins" in said
-    assert re.findall(r"(\d+) of the \d+ pieces are your own", said) == ["2", "3"]
+    assert re.findall(r"(\d+) of the \d+ pieces are your own", said) == ["5", "6"]
+    assert "05_agent.ipynb cannot be read" in said
     assert "Solved: True" in said
     assert any("<video" in o.get("data", {}).get("text/html", "") for o in outputs_of(book))
 

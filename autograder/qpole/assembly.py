@@ -5,7 +5,6 @@ import pickle
 import re
 import textwrap
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +27,7 @@ from qpole.grader.template import Template
 _LESSONS = list(CURRICULUM.lessons.values())[1:6]
 PIECES = [e.id for lesson in _LESSONS for e in lesson.exercises if e.id != "discounted_return"]
 _NOT_HERE = (
-    "Not in this folder: {}. So the reference's pieces stand in for yours. To use your own, "
+    "Not found in this folder: {}. So the reference's pieces stand in for yours. To use your own, "
     "upload those notebooks under those names (in Colab, with the folder icon on the left), or "
     "paste your pieces into a new cell and run it. Then run this cell again."
 )
@@ -88,9 +87,12 @@ def _bare(source: str) -> str:
 def _saved_lessons(folder: Path) -> SavedLessons:
     saved: SavedLessons = dict.fromkeys(_LESSONS)
     for lesson in _LESSONS:
-        template = Template.of_kit(CURRICULUM, lesson.name)
-        with suppress(OSError, UserError):
-            saved[lesson] = StudentNotebook.read(template, folder / lesson.notebook.name, folder)
+        template, path = Template.of_kit(CURRICULUM, lesson.name), folder / lesson.notebook.name
+        try:
+            if path.exists():
+                saved[lesson] = StudentNotebook.read(template, path, folder)
+        except (OSError, UserError) as cause:
+            print(f"{path.name} cannot be read: {cause}.")
     return saved
 
 

@@ -1,4 +1,4 @@
-"""All ten standalone lessons, run offline among the packages that Colab lists, and then graded.
+"""All the standalone lessons, run offline among the packages that Colab lists, and then graded.
 
 python -m tests.long.colab [ENVIRONMENT]
 

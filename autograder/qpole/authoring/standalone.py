@@ -15,6 +15,7 @@ from qpole.checks.curriculum import Curriculum, Lesson
 from qpole.errors import UserError, counted
 from qpole.grader import startup_cell
 from qpole.grader.notebook import MAX_BYTES
+from qpole.grader.template import RELEASED
 
 PACKAGE = Path(__file__).parents[1]
 NOT_PACKED = {"authoring", "classroom", "cli.py", "__main__.py", "notebooks"}
@@ -67,14 +68,16 @@ def write_notebook(
 def kit_files(curriculum: Curriculum) -> dict[str, bytes]:
     """The part of qpole that a notebook can use, laid out as in a built package."""
     files = {}
-    for path in sorted(PACKAGE.rglob("*.py")):
+    for path in sorted(PACKAGE.rglob("*")):
         inner = path.relative_to(PACKAGE)
-        if inner.parts[0] not in NOT_PACKED:
+        is_litter = any(part.startswith((".", "__pycache__")) for part in inner.parts)
+        if path.is_file() and inner.parts[0] not in NOT_PACKED and not is_litter:
             files[f"qpole/{inner.as_posix()}"] = path.read_bytes()
     for lesson in curriculum.lessons.values():
         if lesson.home:
             files[f"qpole/notebooks/lessons/{lesson.name}.ipynb"] = lesson.notebook.read_bytes()
             files[f"qpole/notebooks/solutions/{lesson.name}.ipynb"] = _explanations(lesson)
+            files[f"qpole/notebooks/{RELEASED.as_posix()}"] = (lesson.home / RELEASED).read_bytes()
     return files
 
 
