@@ -2,23 +2,29 @@
 r"""
 # Lesson 01: The cart and the pole
 
-Stand a broom on your palm and you can keep it up, though you could not write down how. In this
-course you will build a program that learns the same trick by falling over. Nobody will tell it the
-physics, or which way to push. First we need to meet the task, and to know how well one can do
-*without* learning.
+You can balance a long stick on your hand, although you could not write down how you do it. In this
+course you will build a program that learns the same skill by trying and failing. Nobody will tell it
+the physics, or which way to push. This kind of learning is called **reinforcement learning**. First
+we need to meet the task, and to know how well one can do *without* learning.
 
 **By the end you can:**
 
+- describe the loop between an agent and its environment;
 - read an observation and take an action in a Gymnasium environment;
 - tell an episode that *terminated* from one that was *truncated*;
 - write a policy by hand, and measure it against a random one.
 
-**How the notebooks work.** Run each cell in turn with Shift+Enter. In an exercise, put your code
-in place of the two lines `# YOUR CODE HERE` and `raise NotImplementedError()`, and run the cell.
-Then run the `check` below it, which tells you what is wrong, if anything is. If you are stuck,
-run `hint("lean_policy")`, with the exercise's name, in a new cell: there are three hints for each.
-After those, `explain("lean_policy")` shows that one answer. For a written question, double-click
-YOUR ANSWER HERE and type over it.
+**You will meet four kinds of task.**
+
+| Task | What to do | Graded? |
+| --- | --- | --- |
+| **Exercise** | Write code, and then run the `check` below it. It tells you what is wrong, if anything is. | yes |
+| **Question** | Double-click YOUR ANSWER HERE, and type your answer over it. | yes |
+| **By hand** | Work out a small example on paper. Put the result in place of `None`, and run the cell. Several results go in brackets, such as `(1, 2)`. | no |
+| **Predict** | Choose an answer *before* an experiment: put its letter, such as `"a"`, in place of `None`. The `reveal` after the experiment replies. A wrong prediction costs nothing. | no |
+
+If an exercise is too hard, run `hint("lean_policy")`, with the exercise's name, in a new cell. Each
+exercise has three hints. After those, `explain("lean_policy")` shows that one answer.
 """
 
 # %% setup=true
@@ -27,14 +33,14 @@ from collections.abc import Callable
 import gymnasium as gym
 import numpy as np
 
-from qpole import check, explain, hint, pictures
+from qpole import by_hand, check, explain, hint, pictures, predict, reveal
 
 # %% [markdown]
 r"""
 ## The task
 
-A pole is hinged on a cart, and the cart runs on a track. Fifty times a second, something must
-decide whether to push the cart left or right. It cannot choose to do nothing.
+A pole stands on a cart, and can swing freely. The cart runs on a track. Fifty times a second,
+something must decide whether to push the cart left or right. It cannot choose to do nothing.
 """
 
 # %%
@@ -42,8 +48,15 @@ pictures.cartpole_diagram()
 
 # %% [markdown]
 r"""
-Reinforcement learning has a small vocabulary, and this task shows all of it.
+Every task in reinforcement learning has the same form. An **agent** and its **environment** take
+turns, and the agent tries to collect as much **reward** as it can.
+"""
 
+# %%
+pictures.agent_loop()
+
+# %% [markdown]
+r"""
 | Word | Meaning | In CartPole |
 | --- | --- | --- |
 | **agent** | whoever decides | your code |
@@ -55,7 +68,7 @@ Reinforcement learning has a small vocabulary, and this task shows all of it.
 | **episode** | the steps from a start to an end | one attempt at balancing |
 
 The library Gymnasium supplies the environment. `reset` starts an episode, with the pole almost
-upright. The start is slightly random, and a **seed** fixes that randomness: the same seed always
+upright. The start is slightly random, and a **seed** is a number that decides it: the same seed always
 gives the same start.
 """
 
@@ -66,7 +79,7 @@ print(observation.round(3))
 
 # %% [markdown]
 r"""
-`reset` returns a pair. We never need the second half, `info`. The first half is a NumPy array:
+`reset` returns a pair. We never need the second part, `info`. The first part is a NumPy array:
 
 | Index | Variable | Unit | Positive means |
 | --- | --- | --- | --- |
@@ -75,11 +88,27 @@ r"""
 | 2 | pole angle | rad | leaning right |
 | 3 | pole angular velocity | rad/s | swinging right |
 
-So this pole leans 0.046 rad to the left, which is under 3 degrees.
-
-**Predict.** We will now push right, again and again. Which way does the pole fall, and after about
-how many steps?
+Angles are in radians (rad), and 0.1 rad is about 6 degrees. So this pole leans 0.046 rad to the
+left, which is under 3 degrees.
 """
+
+# %% ask="read-observation"
+
+# %% [markdown]
+r"""
+A description of the situation is called a **state**. A state is **Markov** if it holds everything
+that affects what happens next, so that the past can tell you nothing more. A photograph of a ball
+in the air is not Markov: you need an earlier photograph to know where the ball is going.
+
+In many tasks the observation shows only part of the state. Here we are lucky. These four numbers
+and the push decide the next four numbers exactly, so CartPole's observation is a Markov state.
+
+## Taking a step
+
+`env.step(action)` applies one push, and moves time on by one step.
+"""
+
+# %% ask="push-right"
 
 # %%
 observation, info = env.reset(seed=0)
@@ -89,24 +118,31 @@ for step in range(1, 201):
     if terminated or truncated:
         break
 
+# %% reveal="push-right"
+
 # %% [markdown]
 r"""
-It falls to the *left*, in 8 steps: pushing right pulls the base out from under it.
-
-`step` returns five things, and two of them can end the episode.
+`step` returns five things: the next observation, the reward, two flags, and `info`. Each flag is
+`True` or `False`, and either can end the episode.
 
 - **`terminated`** means that the task itself is over. The pole has tipped more than 12 degrees
   (0.209 rad), or the cart is more than 2.4 m from the centre. We call either one *a fall*.
 - **`truncated`** means that *we* stopped it, at our limit of 200 steps. The pole may be fine.
 
-After either, you must `reset` before you step again. The difference looks fussy now, but in lesson
-03 it decides what the agent learns.
+After either, you must `reset` before you step again. The difference may seem small now, but in
+lesson 03 it changes what the agent learns.
+"""
 
+# %% ask="two-flags"
+
+# %% [markdown]
+r"""
 ## A policy by hand
 
 A **policy** is a rule that picks an action for each observation. In mathematics it is written
-$a = \pi(o)$; in Python it is a function. You have just seen that a push to the right tips the pole
-to the left, which suggests this one:
+$a = \pi(o)$, with $o$ for the observation, $a$ for the action and $\pi$ ("pi") for the policy. In
+Python it is a function. When a stick on your hand leans to one side, you move your hand to that
+side. So let us try this:
 
 $$\pi(o) = \begin{cases} 1 & \text{if the pole's angle is above } 0 \\ 0 & \text{otherwise.} \end{cases}$$
 
@@ -124,14 +160,14 @@ not enforce them.)
 r"""
 **Why it works.** The angle is the third number, so its index is 2. When it is positive the pole
 leans right, and pushing right moves the cart back underneath it. Giving the number a name before
-testing it costs a line, and spares every reader from looking up what index 2 means.
+testing it costs a line, and no reader then has to look up what index 2 means.
 """
 
 # %% [markdown]
 r"""
 ## Playing an episode
 
-To judge a policy, we let it play. Every program in this course has the same loop at its heart:
+To judge a policy, we let it play. Every program in this course is built on the loop in the picture above:
 *observe, act, observe what that did*, until the episode ends.
 
 ### Exercise: `run_episode`
@@ -142,7 +178,8 @@ To judge a policy, we let it play. Every program in this course has the same loo
 3. Repeat until `terminated` or `truncated` is true. The environment has its own time limit, so do
    not add one.
 
-Return the number of steps taken, counting the last one. For the episode above that would be 8.
+`policy` is a function, such as `lean_policy`. Return the number of steps taken, counting the last
+one. For the episode above, where we always pushed right, that would be 8.
 """
 
 # %% exercise="run_episode" points=3
@@ -152,8 +189,8 @@ r"""
 **Why it works.** Each `step` overwrites `observation`, so the policy always sees the newest one.
 The counter goes up before the flags are tested, so the final step is counted. Both flags end the
 loop: with only `terminated`, it would run past the time limit, for ever if the pole never fell.
-We count steps and do not add up
-rewards, which would give the same number only because CartPole happens to pay 1 a step.
+We count steps and do not add up rewards, which would give the same number only because CartPole
+happens to pay 1 a step.
 """
 
 # %% [markdown]
@@ -162,12 +199,14 @@ r"""
 
 A score means little without a **baseline**, something simple to compare it with. Ours is a policy
 that tosses a coin. One episode could be luck, so each policy plays 200, from different starts.
-
-**Predict.** The most that an episode can last is 200 steps. How long will the coin last on
-average? And your policy?
+(`lambda observation: ...` is a short way to write a function of `observation`.)
 """
 
+# %% ask="lean-length"
+
 # %%
+from qpole.experiments.watching import OneEpisode  # stops a run_episode that never ends
+
 rng = np.random.default_rng(0)  # a source of random numbers, with a seed of its own
 policies = {
     "coin toss": lambda observation: int(rng.integers(2)),
@@ -175,7 +214,7 @@ policies = {
 }
 lengths = {}
 for name, policy in policies.items():
-    lengths[name] = [run_episode(env, policy, seed) for seed in range(200)]
+    lengths[name] = [run_episode(OneEpisode(env), policy, seed) for seed in range(200)]
     print(f"{name}: mean {np.mean(lengths[name]):.0f} steps, best {max(lengths[name])}")
 
 pictures.histograms(
@@ -185,10 +224,11 @@ pictures.histograms(
     alt="Episode lengths. The coin toss peaks below 20 steps, and the lean policy near 40.",
 )
 
+# %% reveal="lean-length"
+
 # %% [markdown]
 r"""
-Leaning lasts about twice as long as the coin, but it never comes near 200. Watch both, the coin
-first.
+Now watch one episode of each policy, the coin first.
 """
 
 # %%
@@ -197,7 +237,7 @@ pictures.film(policies["lean"], seed=3)
 
 # %% [markdown]
 r"""
-The lean policy always pushes the sensible way, and still it falls. Its angle over time shows how.
+To understand the second film, we record the angle of the pole at each step.
 """
 
 # %%
@@ -209,7 +249,7 @@ def lean_and_record(observation):
     return int(lean_policy(observation))
 
 
-run_episode(env, lean_and_record, seed=3)
+run_episode(OneEpisode(env), lean_and_record, seed=3)
 pictures.lines(
     {"lean policy": angles},
     "step",
@@ -233,18 +273,24 @@ swinging fast and overshoots, further each time. The angular velocity would help
 that is falling from one that is already on its way back. Pushing right when *angle plus some
 angular velocity* is positive would brake before the pole is upright.
 
-*Marking guide: 1 point for overshoot (it reacts too late, or ignores how fast the pole moves).
-1 point for naming angular velocity, with some way of using it to brake early.*
+*Marking guide:*
+
+- *1 point: the pole overshoots, because the policy reacts too late or ignores how fast it moves.*
+- *1 point: names the angular velocity, with any way of using it to brake early. Accept pushing by
+  the sign of the angular velocity alone, which also lasts far longer than leaning.*
 """
 
 # %% [markdown]
 r"""
 ## Recap
 
-- An agent and an environment take turns: observation, action, observation.
+- An agent and an environment take turns: an action, then a reward and an observation.
+- A state is Markov if the past adds nothing to it. CartPole's observation is such a state.
 - An episode ends when it is `terminated` (a fall) or `truncated` (the time limit).
-- A policy maps observations to actions. The numbers to beat are about 23 steps for a coin and
-  about 42 for leaning.
+- A policy picks an action for each observation. Judge it over many episodes, beside a baseline.
+
+**Reading.** Sutton and Barto, *Reinforcement Learning: An Introduction* (2nd edition): sections 1.1
+and 1.3 for the ideas, 3.1 for the loop and Markov states, and 3.3, whose Example 3.4 is this task.
 
 We could go on improving the rule by hand, but then *we* would be doing the learning. The next five
 lessons build an agent that finds a rule for itself. Save this notebook, and open

@@ -3,11 +3,12 @@ r"""
 # Lesson 02: From numbers to rows
 
 Our agent will keep what it learns in a table, with a row for each situation and a column for each
-action. But an observation is four real numbers, and the agent will never see the same four twice.
-With a row for each, it would never meet a row that it had learned anything about.
+action. But an observation is four real numbers, and the agent almost never sees the same
+four twice. With a row for each, it could never use what it had learned.
 
 So we **discretise**: we cut each variable's range into a few **bins**, and treat all observations
-that fall in the same bins as the same situation. Such a situation is called a **state**.
+that fall in the same bins as the same situation. This is called **state aggregation**, because many
+of CartPole's states then share one row.
 
 **By the end you can:**
 
@@ -23,7 +24,7 @@ from collections.abc import Sequence
 import gymnasium as gym
 import numpy as np
 
-from qpole import Recipe, check, explain, hint, pictures
+from qpole import Recipe, by_hand, check, explain, hint, pictures, predict, reveal
 from qpole.reference import run_episode
 
 # %% [markdown]
@@ -43,7 +44,12 @@ bin 0, and 99 is in bin 2. Whatever the cart does, every value has a bin.
 In general, $n$ bins have the $n - 1$ edges
 
 $$e_i = \text{low} + i \cdot \frac{\text{high} - \text{low}}{n}, \qquad i = 1, \dots, n - 1.$$
+"""
 
+# %% ask="edges"
+
+# %% [markdown]
+r"""
 One NumPy tool may help. `np.linspace(a, b, k)` gives `k` evenly spaced points from `a` to `b`,
 both included: `np.linspace(0, 1, 3)` is `[0, 0.5, 1]`.
 
@@ -58,16 +64,16 @@ edges at all.
 
 # %% [markdown] why="bins"
 r"""
-**Why it works.** A fence of `num` panels has `num + 1` posts. `linspace` places them all, and
-`[1:-1]` drops the two at the ends. It is tempting to step along with `np.arange` and a width, but a
-rounded width can land just short of `high` and add an edge for some ranges only. Counting points
-cannot go wrong in that way.
+**Why it works.** `num` bins have `num + 1` boundaries, if we count both ends. `linspace` places them
+all, and `[1:-1]` drops the two ends. You could step along with `np.arange` and a width, but rounding
+then adds an extra edge next to `high` for some ranges. Counting points cannot go wrong in that way.
 """
 
 # %% [markdown]
 r"""
-All of this course's settings live in a `Recipe`. The default one, which follows a textbook, cuts
-each of the four variables into 6 bins over these ranges.
+All of this course's settings live in a `Recipe`. The default one follows a textbook by Yutaro
+Ogawa. It cuts each of the four variables into 6 bins, over these ranges. They are in the same order
+as the observation: cart position, cart velocity, pole angle, and angular velocity.
 """
 
 # %%
@@ -78,13 +84,12 @@ for (low, high), own_edges in zip(recipe.ranges, edges):
 
 # %% [markdown]
 r"""
-Are those good places for edges? Let us collect what a beginner would really see, by playing 300
+Are those good places for edges? Let us collect what a new agent would really see, by playing 300
 episodes at random. (`run_episode` comes from `qpole.reference`, which holds the course's own copy of
 every earlier answer.)
-
-**Predict.** An episode ends when the angle passes ±0.209 rad. How many of the angle's six bins can
-be in use? And how far will the cart travel before a random policy drops the pole?
 """
+
+# %% ask="angle-bins"
 
 # %%
 env = gym.make("CartPole-v1", max_episode_steps=200)
@@ -102,11 +107,12 @@ for seed in range(300):
 print(len(observations), "observations")
 pictures.bins_over_data(observations, edges)
 
+# %% reveal="angle-bins"
+
 # %% [markdown]
 r"""
-Only the angular velocity spreads over all six bins. The angle uses four. The cart's position never
-leaves the middle two, and its velocity seldom does. Notice too that an even number of bins puts an
-edge at exactly zero, so the agent can tell left from right.
+Notice that each variable has an edge at exactly zero, so the agent can tell left from right. That
+happens when a range is centred on zero and the number of bins is even.
 
 ## Which bin?
 
@@ -118,9 +124,14 @@ A value's bin number is *the number of edges at or below it*. With the edges `[2
 | 2.0 | 2 | 1 |
 | 3.9 | 2 | 1 |
 | 99 | 2 and 4 | 2 |
+"""
 
-You can count them yourself, or let `bisect_right(own_edges, value)` or
-`np.digitize(value, own_edges)` count for one variable.
+# %% ask="bin-numbers"
+
+# %% [markdown]
+r"""
+In code you can count the edges yourself. Or, for one variable with the edges `own_edges`, let
+`bisect_right(own_edges, value)` or `np.digitize(value, own_edges)` count them.
 
 ### Exercise: `digitize`
 
@@ -156,8 +167,8 @@ its own **size** $n_i$, the number of values that its digit $d_i$ can take:
 
 $$\text{row} = d_0 + d_1 \, n_0 + d_2 \, n_0 n_1 + d_3 \, n_0 n_1 n_2 + \dots$$
 
-Each weight is the number of combinations that the digits before it can make, so no two states get
-the same row, and no row is skipped. With the sizes $(2, 3, 4)$:
+Each weight is the number of combinations that the digits before it can make, so no two
+combinations get the same row, and no row is skipped. With the sizes $(2, 3, 4)$:
 
 | | first | second | third |
 | --- | --- | --- | --- |
@@ -166,8 +177,13 @@ the same row, and no row is skipped. With the sizes $(2, 3, 4)$:
 | product | 1 | 4 | 18 |
 
 The row is 1 + 4 + 18 = 23. These are the largest possible digits, and 23 is the last of the
-2 × 3 × 4 = 24 rows.
+2 × 3 × 4 = 24 rows, because rows are counted from 0.
+"""
 
+# %% ask="row-number"
+
+# %% [markdown]
+r"""
 ### Exercise: `state_index`
 
 `digits` is a list of bin numbers, and `sizes` is a tuple of the same length that gives each
@@ -182,16 +198,26 @@ r"""
 **Why it works.** `stride` is the weight of the current digit: 1 at first, and then the product of
 all the sizes passed so far. It is used first and grown afterwards, because a digit's own size does
 not affect its weight. Writing the weight as `6**i` would work for the default recipe, and would
-silently mix up states as soon as the sizes differed.
+mix up rows, with no error message, as soon as the sizes differed.
 """
 
 # %% [markdown]
 r"""
-Your three functions now take an observation all the way to a row. The default table has
-$6^4 = 1{,}296$ of them.
+## What a row hides
 
-**Predict.** How many of those rows did our 300 random episodes visit?
+Your three functions now take an observation all the way to a row. The row is all that our agent
+knows about its situation. So it is the *agent's* state, and from now on `state` in our code, and $s$
+in our formulas, mean a row number.
+
+That has a price. The four numbers are a Markov state, but the row is not. The angles 0.001 and 0.16
+are in the same bin, although one pole is upright and the other is close to falling. So the same
+action in the same row can have different results, and the earlier rows would help to tell which.
+We will treat rows as if they were Markov. That is an approximation, and often a good enough one.
+
+The default table has $6^4 = 1{,}296$ rows.
 """
+
+# %% ask="rows-visited"
 
 
 # %%
@@ -206,10 +232,14 @@ print(f"{len(busiest)} rows were visited.")
 print(f"The busiest 20 hold {busiest[:20].sum() / len(rows):.0%} of the visits.")
 pictures.row_visits(rows, total=1296)
 
+# %% reveal="rows-visited"
+
 # %% [markdown]
 r"""
-Most of the table is never used. That is good news: the agent has far less to learn than the
-table's size suggests. Here is what happens to the same observations with other numbers of bins.
+## How many bins?
+
+Here is what happens to the same observations with other numbers of bins. The *median* is the middle
+value: half of the visited rows have that many visits or fewer.
 """
 
 # %%
@@ -232,16 +262,19 @@ give all four variables the same number of bins?
 
 # %% [markdown] question="rows" points=3
 r"""
-With 30 bins the same experience is spread over many more rows, with only a couple of visits each,
+With 30 bins the same experience is spread over many more rows, most with only a few visits,
 and nothing learned in one row helps its neighbours. Learning would need far more episodes. With 2
 bins the agent knows only signs: a pole that leans right and is barely drifting back shares a row
 with one that is racing back and about to overshoot, though they call for opposite pushes. I would
-not use the same number everywhere. The cart hardly moves before the pole falls, so the bins are
-better spent on the pole's angle and angular velocity.
+not use the same number everywhere. The cart hardly moves before the pole falls, so it is better to
+give the bins to the pole's angle and angular velocity.
 
-*Marking guide: 1 point for too few visits per row, so slow learning (memory alone is not enough).
-1 point for two concrete situations that share a row but need different actions. 1 point for a
-reasoned choice per variable.*
+*Marking guide:*
+
+- *1 point: too few visits per row, so learning is slow. The cost in memory alone is not enough.*
+- *1 point: two concrete situations that share a row but need different actions.*
+- *1 point: a choice of bins for each variable, with a reason. Accept any choice that a reason or an
+  experiment supports. Very few bins can work well on CartPole.*
 """
 
 # %% [markdown]
@@ -250,8 +283,12 @@ r"""
 
 - `bins` places the edges, `digitize` finds each variable's bin, and `state_index` packs the bins
   into a row number.
-- The agent cannot tell apart two observations in the same row.
+- The row is the agent's state. Two observations in one row look the same to it, so a row is only
+  roughly Markov.
 - More bins see more detail, but each row then gets less experience.
+
+**Reading.** Sutton and Barto, *Reinforcement Learning: An Introduction* (2nd edition): section 3.1
+for Markov states. For later, 9.3 describes state aggregation, and 17.3 observations and states.
 
 We have rows. In [lesson 03](03_q_update.ipynb) we decide what to write in them.
 """

@@ -2,17 +2,17 @@
 r"""
 # Lesson 05: A brain and an agent
 
-You have written the parts of a learner, and they share a good deal: edges, a table, two rates and a
-random generator. Passing all that around by hand would be tiresome and easy to get wrong. In this
+You have written the parts of a learner, and they share many things: edges, a table, some settings
+and a random generator. Passing all that around by hand would be easy to get wrong. In this
 lesson an object holds it, and then we look inside to see what it has learned.
 
 **By the end you can:**
 
 - assemble the functions of lessons 02 to 04 into a `Brain`;
 - wrap it in an `Agent`, with one method to act and one to learn;
-- read a policy map and a value map.
+- read a policy map and a value map, and say where not to trust them.
 
-The earlier functions are imported from the course's reference, so a slip in an earlier lesson
+The earlier functions are imported from the course's reference, so a mistake in an earlier lesson
 costs you nothing here.
 """
 
@@ -22,7 +22,7 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from qpole import Recipe, check, explain, hint, pictures
+from qpole import Recipe, by_hand, check, explain, hint, pictures, predict, reveal
 from qpole.reference import (
     bins,
     decide_action,
@@ -47,7 +47,7 @@ r"""
 | `epsilon_at(episode, start)` | the chance of exploring |
 | `decide_action(values, epsilon, rng)` | an action |
 
-Their settings come from a `Recipe`. A brain needs five of its fields:
+Their settings come from a `Recipe`. Your `Brain` reads these five, and no others:
 """
 
 # %%
@@ -61,9 +61,13 @@ r"""
 table needs a row for every combination of bins, $n_0 \times n_1 \times \dots$, which `math.prod`
 computes.
 
+A recipe also has settings for the training loop (lesson 06), and options for later experiments, such
+as `mirror`. The reference's `Brain` follows those options too, through `qpole/reference/options.py`,
+and `qpole.reference.following_options(Brain)` adds the same to yours. You do not need that here.
+
 ## One step, by hand
 
-Before you write the class, follow the work that it must do. This toy recipe has two variables, and
+Before you write the class, follow the work that it must do. This small recipe has two variables, and
 so few bins that you can check each line.
 """
 
@@ -82,10 +86,17 @@ print("after: ", toy_table[here])
 
 # %% [markdown]
 r"""
-Row 5 holds $[10, 11]$, so the target is $0.1 + 0.9 \times 11 = 10$, and the cell moves a quarter
-of the way there, from 2 to 4. A brain does just this, for any recipe. It is given *observations*,
-and hands *row numbers* to your functions.
+Row 5 holds $[10, 11]$, so the target is $0.1 + 0.9 \times 11 = 10$. The TD error is $10 - 2 = 8$, and
+the cell moves a quarter of that, from 2 to 4. A brain does just this, for any recipe. It is given
+*observations*, and passes *row numbers* to your functions. Now do the next step yourself.
+"""
 
+# %% ask="toy-row"
+
+# %% ask="toy-update"
+
+# %% [markdown]
+r"""
 ## The brain
 
 If classes are new to you: `Brain(recipe, 2, rng)` makes an object and calls its `__init__`. Every
@@ -124,7 +135,7 @@ r"""
 
 The training loop should not care *how* its learner thinks. It needs just two things: "what do you
 do?" and "here is what happened". The `Agent` offers those two, and passes the work to its brain.
-You could later swap the table for a neural network, and leave the loop untouched.
+So you can replace the table with a neural network and leave the loop as it is. Lesson 15 does that.
 
 ### Exercise: `Agent`
 
@@ -141,7 +152,7 @@ You could later swap the table for a neural network, and leave the loop untouche
 r"""
 **Why it works.** The brain is made once and kept, so what it learns lasts. Each method passes its
 arguments on unchanged and in order. `get_action` also has to pass the answer *back*, and a missing
-`return` there is the commonest slip.
+`return` there is easy to miss.
 """
 
 # %% [markdown]
@@ -149,23 +160,30 @@ r"""
 ## Inside a trained brain
 
 You will write the training loop in the next lesson. For now we borrow the reference's, and put
-your agent in it. It pays −1 for an early fall, +1 for lasting 195 steps, and 0 for every other step.
+your agent in it. It pays 0 for every step of an episode except the last. The last step earns +1 if the
+episode lasted at least 195 steps, and −1 if not. Training stops after 10 such successes in a row.
 
-The table has four dimensions, which is too many to draw. So we watch the trained agent play, and
-sort what it sees by the pole's two variables.
+A row stands for four variables, which is too many to draw. So we watch the trained agent play, and
+sort what it sees into squares by the pole's two variables. For each square we draw three things:
 
-**Predict.** Picture a square with the angle across and the angular velocity up. Where should the
-agent push right? Where should its values be lowest?
+- the **greedy policy**: the action with the largest $Q$, which is the row's `argmax`;
+- the **value** $V(s) = \max_a Q(s, a)$, which is the agent's own *estimate* of its return;
+- its **experience**: how many training steps, and so how many updates, happened in that square.
 """
 
+# %% ask="lowest-values"
+
 # %%
+from qpole.experiments.watching import Recorded
 from qpole.reference import Environment, run_episode
 
-trainer = Environment(recipe, seed=0)
-trainer.agent = Agent(recipe, 2, np.random.default_rng(0))
-print("trained for", len(trainer.run().lengths), "episodes")
 
-seen = []
+def train(seed):
+    trainer = Environment(recipe, seed)
+    trainer.agent = Agent(recipe, 2, np.random.default_rng(seed))
+    trainer.env = Recorded(trainer.env)  # keeps a list of the agent's observations
+    print(f"seed {seed}: trained for", len(trainer.run().lengths), "episodes")
+    return trainer
 
 
 def play_and_record(observation):
@@ -173,37 +191,90 @@ def play_and_record(observation):
     return int(trainer.agent.get_action(observation, 0))  # explores a lot, so we see more states
 
 
+trainer, seen = train(seed=0), []
+env = gym.make("CartPole-v1", max_episode_steps=200)
 for seed in range(200):
-    run_episode(trainer.env, play_and_record, seed)
-pictures.policy_maps(trainer.agent.brain, recipe, seen)
+    run_episode(env, play_and_record, seed)
+pictures.policy_maps(trainer.agent.brain, recipe, seen, trainer.env.observations)
+
+# %% reveal="lowest-values"
 
 # %% [markdown]
 r"""
-Blank squares were never reached. Where a fall is near whatever the agent does, its choices are
-mostly noise. Your maps may differ in detail from a neighbour's, because two
-right answers can use their random numbers differently.
+Blank squares were never reached. One square holds several rows, because the cart's variables differ,
+so its policy can be a mixture. Your maps may differ in detail from a friend's, because two right
+answers can use their random numbers differently.
+
+## Which values can we trust?
+
+Look for the *highest* values on your map. You may find some in the outer columns, where the pole
+leans more than 0.17 rad and has nearly fallen. The policy there may even push the wrong way. Is that
+really a good place to be? Compare those squares with the third map.
+"""
+
+# %% ask="starting-share"
+
+# %% [markdown]
+r"""
+One agent proves little, so we train four more. We take every row that they meet while playing, and
+group the rows by the number of updates that each had in training.
+"""
+
+# %% ask="untrained-rows"
+
+
+# %%
+def watch(agent):
+    """Return what `agent` sees in 100 episodes, while it explores a lot."""
+    recorded = Recorded(env)
+    for seed in range(100):
+        run_episode(recorded, lambda observation: int(agent.get_action(observation, 0)), seed)
+    return recorded.observations
+
+
+trainers = [trainer] + [train(seed) for seed in range(1, 5)]
+pictures.values_by_experience(
+    [(one.agent.brain, watch(one.agent), one.env.observations) for one in trainers]
+)
+
+# %% reveal="untrained-rows"
+
+# %% [markdown]
+r"""
+The value map shows $Q$, and not $Q^*$. Before you believe an estimate, ask how much experience is
+behind it. Even 50 or 100 steps in a square can be too few. They are shared among several rows
+and two actions, and the `max` picks whichever action is still too high. The same is true of the
+policy: with few updates, the `argmax` is mostly chance.
+
+A row with many updates is not exact either. Its targets come from other estimates, a row is only
+roughly Markov, and with $\eta = 0.5$ the last few steps count the most. You may even see a value
+above 1, which no episode can earn. Lesson 06 explains that.
 
 ### Question: reading the maps
 
-1. In the policy map's two middle columns, find the squares where the pole leans one way but swings
-   fast the other. What does the agent do there, and why is that better than lesson 01's
-   `lean_policy`?
-2. Where are the values lowest, and why there?
+1. In the policy map's two middle columns, find the two squares where the pole leans one way, but
+   swings the other way at 0.67 to 1.33 rad/s. What does your agent mostly do there? Compare that with
+   lesson 01's `lean_policy`: which push is better there, and why?
+2. Explain where the values are lowest, using the reward and the discount.
 3. The cart and pole behave the same way to the left as to the right, but the maps are not
    symmetric. Give a reason.
 """
 
 # %% [markdown] question="maps" points=3
 r"""
-1. The agent pushes the way of the swing, not of the lean. That brakes the pole before it is upright, and so stops the overshoot
-   that ruined the lean policy.
+1. The agent mostly pushes the way of the swing, and `lean_policy` pushes the way of the lean.
+   Following the swing is better. It slows the pole before it is upright, so it overshoots less.
 2. In the top right and bottom left, where the pole leans far over and is swinging further the same
-   way. A fall, and its −1, is only a few steps off there, so it is hardly discounted.
+   way. A fall, and its −1, is only a few steps away there, so it is hardly discounted.
 3. The agent does not know about the symmetry. Mirror-image states are separate rows, which start
    from different random values and get different, sometimes very few, visits.
 
-*Marking guide: 1 point each. Mark against the student's own figure, whose details vary. For the
-third, accept random starting values or unequal visits.*
+*Marking guide (mark against the student's own figure, whose details vary):*
+
+- *1 point: reads the two squares correctly, and says that pushing the way of the swing slows the
+  pole. Some agents have not learned this in one of the squares; a true report of that earns the point.*
+- *1 point: a fall is near, so its −1 is hardly discounted.*
+- *1 point: random starting values, or unequal visits, or that mirror-image rows learn separately.*
 """
 
 # %% [markdown]
@@ -212,7 +283,12 @@ r"""
 
 - `Brain` owns the table, and turns observations into rows for the functions that you wrote.
 - `Agent` offers the two things that a training loop needs: act, and learn.
-- A table can be read. Its argmax is the policy, and its max says how good each state looks.
+- A row's `argmax` is the greedy policy, and its `max` is the estimate $V(s)$.
+- An estimate is only as good as the experience behind it.
+
+**Reading.** Sutton and Barto, *Reinforcement Learning: An Introduction* (2nd edition): the box in
+section 6.5 is the algorithm that your `Brain` follows, with $\alpha$ for our $\eta$. Section 2.5 shows
+how a constant learning rate forgets old values, and 2.6 how starting values affect learning.
 
 In [lesson 06](06_environment.ipynb) you write the loop, and the program is complete.
 """

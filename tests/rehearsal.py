@@ -7,6 +7,7 @@ import io
 import tempfile
 import threading
 import warnings
+from types import SimpleNamespace
 from unittest import mock
 
 import gymnasium as gym
@@ -43,12 +44,20 @@ def unwritten_answers(lesson):
 
 def crashes(lesson, answers):
     """What goes wrong in `lesson` with `answers`, the text of some answer cells by their ids."""
-    return list(_troubles(lesson, answers))[:1]  # the rest usually follow from the first
+    return _troubles(lesson, answers, {})[:1]  # the rest usually follow from the first
 
 
 def endless_cells(lesson, answers):
     """The cells that never end, for a student who carries on past every error."""
-    return [trouble for trouble in _troubles(lesson, answers) if trouble.endswith(ENDLESS)]
+    return [trouble for trouble in _troubles(lesson, answers, {}) if trouble.endswith(ENDLESS)]
+
+
+@functools.cache
+def defined_by(lesson):
+    """What the solved lesson's cells define, so that a claim can rerun the lesson's own code."""
+    names = {}
+    assert _troubles(lesson, {}, names) == []
+    return SimpleNamespace(**names)
 
 
 def _listed_for(exercise, answers, default):
@@ -73,8 +82,8 @@ def _answered(lesson, answers):
     return notebook
 
 
-def _troubles(lesson, answers):
-    names = program_with()  # the answers in tests/answers/ may use any of the reference's imports
+def _troubles(lesson, answers, names):
+    names |= program_with()  # the answers in tests/answers/ may use any of the reference's imports
     troubles = []
     with _quietly_in_a_new_folder():
         if lesson == ASSEMBLING:

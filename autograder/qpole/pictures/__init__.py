@@ -1,7 +1,14 @@
 """The lessons' figures and films. Each function draws one, from the student's own data."""
 
-from qpole.pictures.cartpole import bins_over_data, cartpole_diagram, policy_maps, row_visits
+from qpole.pictures.cartpole import (
+    bins_over_data,
+    cartpole_diagram,
+    policy_maps,
+    row_visits,
+    values_by_experience,
+)
 from qpole.pictures.charts import bands, histograms, intervals, lines
+from qpole.pictures.diagrams import agent_loop, backup_diagrams, values_and_arrows
 from qpole.pictures.films import film
 from qpole.pictures.grids import value_grids
 from qpole.pictures.sliders import explorer
@@ -9,6 +16,8 @@ from qpole.pictures.training import live_curve, patient_charts
 from qpole.pictures.worlds import cliff_routes
 
 __all__ = [
+    "agent_loop",
+    "backup_diagrams",
     "bands",
     "bins_over_data",
     "cartpole_diagram",
@@ -23,4 +32,6 @@ __all__ = [
     "policy_maps",
     "row_visits",
     "value_grids",
+    "values_and_arrows",
+    "values_by_experience",
 ]

@@ -15,6 +15,9 @@ VARIABLES = (
     "pole angle (rad)",
     "pole angular velocity (rad/s)",
 )
+NEARLY_FALLEN = 0.5 / 3  # radians: an edge of the default recipe's bins
+_UPDATES = {"0": 0, "1 or 2": 1, "3 to 9": 3, "10 or more": 10}  # each group, with its fewest
+Run = tuple[Any, Sequence[np.ndarray], Sequence[np.ndarray]]  # a brain, what it met, and trained on
 
 
 def cartpole_diagram() -> None:
@@ -64,32 +67,39 @@ def row_visits(rows: Sequence[int], total: int) -> None:
     show(figure, f"Visits to each row of the table. Only {len(visited)} of {total} have any.")
 
 
-def policy_maps(brain: Any, recipe: Recipe, observations: Sequence[np.ndarray]) -> None:
-    """What `brain` prefers and expects, over the `observations` that it met, by angle and spin."""
+def policy_maps(
+    brain: Any,
+    recipe: Recipe,
+    observations: Sequence[np.ndarray],
+    trained_on: Sequence[np.ndarray] = (),
+) -> None:
+    """What `brain` prefers and expects, over the `observations` that it met, by angle and spin.
+
+    With the observations that it was `trained_on`, a third map counts those.
+    """
     angles, spins = (np.linspace(*recipe.ranges[i], recipe.num_bins[i] + 1) for i in (2, 3))
-    values = np.array([brain.q_table[int(brain.digitize_state(o))] for o in observations])
-    spin, angle = (
-        np.clip(np.array(observations)[:, i], edges[0], edges[-1])
-        for i, edges in ((3, spins), (2, angles))
-    )
-    visits = np.ma.masked_equal(np.histogram2d(spin, angle, (spins, angles))[0], 0)
 
-    def averaged(weights: np.ndarray) -> np.ndarray:
-        return np.histogram2d(spin, angle, (spins, angles), weights=weights)[0] / visits
+    def totals(these: Sequence[np.ndarray], weights: np.ndarray | None = None) -> np.ndarray:
+        angle, spin = np.array(these)[:, 2:].T
+        inside = np.clip(spin, spins[0], spins[-1]), np.clip(angle, angles[0], angles[-1])
+        return np.histogram2d(*inside, (spins, angles), weights=weights)[0]
 
-    figure, grid = canvas(1, 2, (8.5, 3.6), sharey=True)
-    panels = (
-        (
-            "Policy: share of visits in which\nthe best action is to push right",
-            averaged(100 * values.argmax(axis=1)),
-            "{:.0f}%",
-        ),
-        (
-            "Value: the best action's Q,\naveraged over the visits",
-            averaged(values.max(axis=1)),
-            "{:.2f}",
-        ),
-    )
+    values = np.asarray(brain.q_table)[_rows(brain, observations)]
+    visits = np.ma.masked_equal(totals(observations), 0)
+    pushes_right = totals(observations, 100 * values.argmax(axis=1)) / visits
+    best = totals(observations, values.max(axis=1)) / visits
+    panels = [
+        ("Policy: how often the greedy\naction is to push right", pushes_right, "{:.0f}%"),
+        ("Value: the largest Q in the row,\naveraged over the visits", best, "{:.2f}"),
+    ]
+    said = "how often the agent prefers to push right, and the value that it expects"
+    if len(trained_on):
+        steps = np.ma.masked_array(totals(trained_on), visits.mask)
+        panels.append(("Experience: training steps\ntaken in the square", steps, "{:.0f}"))
+        said += ", beside its training steps, which are few at the edges"
+
+    figure, grid = canvas(1, len(panels), (9, 3.6), sharey=True)
+    reached = np.flatnonzero(visits.count(axis=0))  # a fall ends an episode before the outer bins
     for axes, (title, cells, form) in zip(grid, panels):
         axes.pcolormesh(angles, spins, cells, cmap="cividis", edgecolors="white")
         for (row, column), cell in np.ma.ndenumerate(cells):
@@ -97,10 +107,50 @@ def policy_maps(brain: Any, recipe: Recipe, observations: Sequence[np.ndarray]) 
             centre = angles[column : column + 2].mean(), spins[row : row + 2].mean()
             axes.text(*centre, form.format(cell), ha="center", va="center", color=ink, size=9)
         axes.set_title(title, size=10)
-        axes.set_xlabel(VARIABLES[2])
+        axes.set(xlabel=VARIABLES[2], xticks=angles.round(2), yticks=spins.round(2))
+        axes.set_xlim(angles[reached[0]] - 0.01, angles[reached[-1] + 1] + 0.01)
     grid[0].set_ylabel(VARIABLES[3])
     show(
         figure,
-        "Two grids over pole angle and angular velocity: how often the agent prefers to push "
-        "right, and the value that it expects. Squares that it never visited are blank.",
+        f"Grids over pole angle and angular velocity: {said}. "
+        "Squares that it never visited are blank.",
     )
+
+
+def rows_met(runs: Sequence[Run]) -> np.ndarray:
+    """Three arrays, over every row that each brain met: its value, its updates, and its lean."""
+    found = []
+    for brain, seen, trained_on in runs:
+        updates = Counter(_rows(brain, trained_on))
+        for row, observation in dict(zip(_rows(brain, seen), seen)).items():
+            found.append((max(brain.q_table[row]), updates[row], abs(observation[2])))
+    return np.transpose(found)
+
+
+def values_by_experience(runs: Sequence[Run]) -> None:
+    """The value of each row that was met, by how often training had updated it."""
+    values, updates, lean = rows_met(runs)
+    groups = np.digitize(updates, list(_UPDATES.values())) - 1
+    jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(values))  # so that dots do not hide
+    figure, grid = canvas(1, 2, (8.5, 3.4), sharey=True)
+    panels = {
+        "Pole nearly fallen: over 0.17 rad": lean > NEARLY_FALLEN,
+        "Pole within 0.17 rad of upright": lean <= NEARLY_FALLEN,
+    }
+    said = []
+    for axes, (title, chosen) in zip(grid, panels.items()):
+        axes.plot((groups + jitter)[chosen], values[chosen], ".", color=SKY, markersize=4)
+        means = {g: values[chosen & (groups == g)].mean() for g in np.unique(groups[chosen])}
+        for group, mean in means.items():
+            axes.hlines(mean, group - 0.25, group + 0.25, color="black")
+            axes.text(group + 0.28, mean, f"{mean:.2f}", va="center", size=9)
+        axes.set_title(title, size=10)
+        axes.set_xticks(range(len(_UPDATES)), list(_UPDATES))
+        axes.set(xlabel="updates to the row in training", xlim=(-0.4, len(_UPDATES) - 0.3))
+        said.append(f"{title}: {', '.join(f'{mean:.2f}' for mean in means.values())}.")
+    grid[0].set_ylabel("V(s): a dot per row, and their mean")
+    show(figure, f"Mean values of rows, from the fewest updates to the most. {' '.join(said)}")
+
+
+def _rows(brain: Any, observations: Sequence[np.ndarray]) -> list[int]:
+    return [int(brain.digitize_state(observation)) for observation in observations]
