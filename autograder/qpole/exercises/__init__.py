@@ -22,6 +22,7 @@ _LESSONS = (
     "10_capstone",
     "11_planning",
     "12_prediction",
+    "13_dyna",
 )
 
 

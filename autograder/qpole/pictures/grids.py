@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from qpole.pictures.canvas import GREEN, GREY, canvas, show
+from qpole.pictures.canvas import GREEN, GREY, RED, canvas, show
 
 LAKE = ("S...", ".H.H", "...H", "H..G")
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # (row, column) for FrozenLake's left, down, right, up
 _ENDS = {"H": "hole", "G": "goal"}
+_PLACES = {"S": "start", "P": "parcel", "D": "door"}
 
 
 def value_grids(
@@ -20,10 +21,11 @@ def value_grids(
 ) -> None:
     """A map per title, from (values, policy). An arrow marks each action of positive probability.
 
-    In `layout`, S is the start, G the goal, H a hole and # a wall. States count along the rows.
+    In `layout`, # is a wall, and letters mark the start, goal, holes, parcel and door. States count
+    along the rows. With `numbers`, each cell shows its state and its value.
     """
     shape = len(layout), len(layout[0])
-    width = min(3.6, 10 / len(panels))
+    width, in_words = min(3.6 if shape[1] <= 4 else 4.6, 10 / len(panels)), shape[1] <= 4
     size = (width * len(panels), 0.3 + width * shape[0] / shape[1])
     figure, grid = canvas(1, len(panels), size, squeeze=False)
     highest = max(np.max(values) for values, _ in panels.values()) or 1
@@ -33,14 +35,15 @@ def value_grids(
         for state, (row, column) in enumerate(np.ndindex(shape)):
             mark = layout[row][column]
             if mark in "#HG":
-                _draw_closed_cell(axes, row, column, mark, numbers)
+                _draw_closed_cell(axes, row, column, mark, in_words)
                 continue
             _draw_arrows(axes, row, column, policy[state])
             if numbers:
                 axes.text(column, row + 0.44, f"{values[state]:.3f}", ha="center", size=8)
-            if numbers or mark == "S":
-                label = f"{state}{' start' if mark == 'S' else ''}" if numbers else "S"
-                axes.text(column - 0.45, row - 0.45, label, va="top", size=7)
+                axes.text(column - 0.45, row - 0.45, str(state), va="top", size=7)
+            if mark in _PLACES:
+                text = _PLACES[mark] if in_words else mark
+                axes.text(column + 0.45, row - 0.45, text, ha="right", va="top", size=8, color=RED)
         axes.set(xticks=np.arange(shape[1] + 1) - 0.5, yticks=np.arange(shape[0] + 1) - 0.5)
         axes.tick_params(length=0, labelbottom=False, labelleft=False)
         axes.grid(color="grey", linewidth=0.5)

@@ -5,6 +5,7 @@ from qpole.reference.agent import *
 from qpole.reference.cartpole import *
 from qpole.reference.debugging import *
 from qpole.reference.discretize import *
+from qpole.reference.dyna import *
 from qpole.reference.environment import *
 from qpole.reference.evaluation import *
 from qpole.reference.exploration import *
