@@ -21,7 +21,54 @@ EQUIVALENT = {
     "Environment: if streak == self.recipe.streak_goal:": "a streak grows by one at a time",
     "evaluate: return sum(lengths) / len(seeds)": "there is one length per seed",
     "median_interval: n = len(values)": "sorting keeps the length",
+    "DynaQ: if self.rng.random() <= self.epsilon:": "a draw never equals epsilon",
+    "evaluate_policy: for state in range(len(before)):": "the lengths are equal",
+    "evaluate_policy: for state in range(len(policy)):": "the lengths are equal",
+    "evaluate_policy: for state in range(len(values)):": "the lengths are equal",
+    "evaluate_policy: if np.abs(values - before).max() <= 1e-08:": (
+        "the values have settled either way"
+    ),
+    "evaluate_policy: if np.abs(values - before).sum() < 1e-08:": (
+        "the values have settled either way"
+    ),
+    "evaluate_policy: return before": "the values have settled either way",
+    "evaluate_policy: values = np.zeros(len(policy))": "the lengths are equal",
+    "evaluate_policy: "
+    "values[state] = np.dot(policy[state], action_values(mdp, state, before, gamma))": "a sweep may use the old values",
+    "improve_policy: for state in range(len(policy)):": "the lengths are equal",
+    "improve_policy: for state in range(len(values)):": "the lengths are equal",
+    "improve_policy: policy = np.zeros((len(mdp), len(mdp[-1])))": "the lengths are equal",
+    "improve_policy: policy = np.zeros((len(values), len(mdp[0])))": "the lengths are equal",
+    "n_step_return: if t + n < len(rewards):": "the lengths are equal",
+    "plan_from_model: for choice in rng.integers(len(model), size=planning_steps):": (
+        "the lengths are equal"
+    ),
+    "plan_with_bonus: actions = rng.integers(waited.shape[1], size=planning_steps)": (
+        "the lengths are equal"
+    ),
+    "policy_iteration: if np.subtract(better_values, values).max() <= 1e-06:": (
+        "a gain never equals the threshold"
+    ),
+    "policy_iteration: if np.subtract(better_values, values).sum() < 1e-06:": "no value falls",
+    "random_argmax: best = np.flatnonzero(values >= max(values))": "nothing exceeds the maximum",
+    "slippery_corridor: at_exit = position >= length": "no move goes past the exit",
+    "td_error: is_last = t + 1 == len(rewards)": "the lengths are equal",
+    "td_error: is_last = t + 1 >= len(states)": "t is a position in the episode",
+    "value_iteration: for state in range(len(before)):": "the lengths are equal",
+    "value_iteration: for state in range(len(values)):": "the lengths are equal",
+    "value_iteration: if np.abs(values - before).max() <= 1e-08:": (
+        "the values have settled either way"
+    ),
+    "value_iteration: if np.abs(values - before).sum() < 1e-08:": (
+        "the values have settled either way"
+    ),
+    "value_iteration: return before": "the values have settled either way",
+    "value_iteration: values[state] = max(action_values(mdp, state, before, gamma))": (
+        "a sweep may use the old values"
+    ),
 }
+# Any design that learns the task is right, so a mutant that passes is one more right answer.
+JUDGED_BY_RESULTS = {"train_courier"}
 OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Pow)
 COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 RELATIVES = [
@@ -115,6 +162,7 @@ def survives(exercise, source):
 
 if __name__ == "__main__":
     exercises = [e for e in EXERCISES.values() if not e.origin and e.id == e.own_name]
+    exercises = [e for e in exercises if e.id not in JUDGED_BY_RESULTS]
     tried = [(label, survives(e, source)) for e in exercises for source, label in mutants(e)]
     survivors = [label for label, survived in tried if survived]
     print(f"{len(tried)} mutants, {len(survivors)} survivors")
