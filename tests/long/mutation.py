@@ -34,7 +34,9 @@ EQUIVALENT = {
     "evaluate_policy: return before": "the values have settled either way",
     "evaluate_policy: values = np.zeros(len(policy))": "the lengths are equal",
     "evaluate_policy: "
-    "values[state] = np.dot(policy[state], action_values(mdp, state, before, gamma))": "a sweep may use the old values",
+    "values[state] = np.dot(policy[state], action_values(mdp, state, before, gamma))": (
+        "a sweep may use the old values"
+    ),
     "improve_policy: for state in range(len(policy)):": "the lengths are equal",
     "improve_policy: for state in range(len(values)):": "the lengths are equal",
     "improve_policy: policy = np.zeros((len(mdp), len(mdp[-1])))": "the lengths are equal",
