@@ -4,8 +4,8 @@ import csv
 import io
 import zipfile
 
+from qpole.classroom.collecting.receipt import read_receipts
 from qpole.classroom.course import Course
-from qpole.classroom.receipt import read_receipts
 from tests.classes import LESSON, as_bytes, notebook, wrong, zipped
 
 GOOD, POOR = notebook(), notebook(bins=wrong("bins.ends-kept"))  # 6 points, and 4

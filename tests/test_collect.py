@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from qpole.classroom import delivery, filing, unpacking
+from qpole.classroom.collecting import delivery, filing, unpacking
 from qpole.classroom.course import Course
 from tests.classes import (
     LESSON,

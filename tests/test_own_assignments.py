@@ -2,7 +2,7 @@
 
 import pytest
 
-from qpole.classroom import stock
+from qpole.classroom.formgrader import stock
 from qpole.classroom.setup import open_course
 from tests.classes import (
     cell_of,

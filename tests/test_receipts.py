@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from qpole.classroom.receipt import Receipt, write_receipt
+from qpole.classroom.collecting.receipt import Receipt, write_receipt
 from qpole.classroom.setup import open_course
 from tests.classes import LESSON, notebook, wrong
 

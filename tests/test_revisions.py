@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from qpole.classroom import backups
+from qpole.classroom.gradebook import backups
 from qpole.classroom.setup import open_course
 from tests.classes import (
     LESSON,

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qpole.classroom.collecting.roster import read_roster
 from qpole.classroom.dates import in_utc
+from qpole.classroom.exporting.targets import choose_targets
+from qpole.classroom.gradebook.standings import Person
 from qpole.classroom.lms import read_grade_sheet
 from qpole.classroom.lms.times import read_time
-from qpole.classroom.roster import read_roster
-from qpole.classroom.standings import Person
-from qpole.classroom.targets import choose_targets
 from qpole.errors import UserError
 from tests.downloads import GOOD, collect, receipts, roster, saved, students
 

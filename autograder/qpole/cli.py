@@ -235,7 +235,7 @@ def _release(arguments: Arguments) -> int:
 
 def _new(arguments: Arguments) -> None:
     """Start a lesson of your own, or exercises for an existing one, from a working example."""
-    from qpole.classroom.own_lessons import start
+    from qpole.classroom.releasing.own_lessons import start
 
     with _here() as course:
         _say(start(course, arguments.lesson))
@@ -243,7 +243,7 @@ def _new(arguments: Arguments) -> None:
 
 def _build_own(arguments: Arguments) -> None:
     """Prove the checks in exercises/, put them into their notebooks, and release those."""
-    from qpole.classroom.own_lessons import build
+    from qpole.classroom.releasing.own_lessons import build
 
     with _here() as course:
         _say(build(course, arguments.lesson))
@@ -251,7 +251,7 @@ def _build_own(arguments: Arguments) -> None:
 
 def _standalone_course(arguments: Arguments) -> int:
     """Write each released notebook into standalone/, so that it runs alone in Colab or on a hub."""
-    from qpole.classroom.standalone import write_standalone
+    from qpole.classroom.releasing.standalone import write_standalone
 
     with _here() as course:
         outcome = write_standalone(course, course.lessons(arguments.lesson))
@@ -261,7 +261,7 @@ def _standalone_course(arguments: Arguments) -> int:
 
 def _roster(arguments: Arguments) -> None:
     """Load the class list from a CSV file."""
-    from qpole.classroom.roster import load_roster
+    from qpole.classroom.collecting.roster import load_roster
 
     with _here() as course:
         print(load_roster(course, arguments.file))
@@ -269,7 +269,7 @@ def _roster(arguments: Arguments) -> None:
 
 def _collect(arguments: Arguments) -> int:
     """Take in a zip from Canvas, Moodle, Blackboard or Brightspace, or a folder."""
-    from qpole.classroom.collect import collect
+    from qpole.classroom.collecting.collect import collect
 
     with _here() as course:
         [lesson] = course.lessons(arguments.lesson)
@@ -295,8 +295,8 @@ def _grade(arguments: Arguments) -> int:
 
 def _feedback(arguments: Arguments) -> None:
     """Write a page of feedback for each student, and the zip that Canvas or Moodle takes back."""
-    from qpole.classroom.bulk_feedback import write_bulk_feedback
-    from qpole.classroom.feedback import write_feedback
+    from qpole.classroom.pages.bulk_feedback import write_bulk_feedback
+    from qpole.classroom.pages.feedback import write_feedback
 
     with _here() as course:
         lessons = course.lessons(arguments.lesson)
@@ -308,7 +308,7 @@ def _feedback(arguments: Arguments) -> None:
 
 def _report(arguments: Arguments) -> None:
     """Write one page on the class's scores and misconceptions."""
-    from qpole.classroom.report import write_report
+    from qpole.classroom.pages.report import write_report
 
     with _here() as course:
         write_report(course, course.lessons(arguments.lesson), arguments.output)
@@ -317,7 +317,7 @@ def _report(arguments: Arguments) -> None:
 
 def _export(arguments: Arguments) -> None:
     """Write the grades as a plain CSV, or into the LMS's own sheet."""
-    from qpole.classroom.export import export_into, export_plain
+    from qpole.classroom.exporting.export import export_into, export_plain
 
     if arguments.column and not arguments.into:
         raise UserError("--column chooses a column of the sheet that is given with --into.")
@@ -332,8 +332,8 @@ def _export(arguments: Arguments) -> None:
 
 def _restore(arguments: Arguments) -> None:
     """List the copies of the gradebook that were kept before marks changed, or go back to one."""
-    from qpole.classroom.backups import list_copies, restore
     from qpole.classroom.course import Course
+    from qpole.classroom.gradebook.backups import list_copies, restore
 
     # The settings are not applied, so this works even if they or the gradebook are damaged.
     with Course.opened(Path()) as course:

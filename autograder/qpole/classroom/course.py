@@ -28,8 +28,8 @@ from qpole.checks import handouts
 from qpole.checks.curriculum import Curriculum, built_in
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
+from qpole.classroom.gradebook.records import Record, Records
 from qpole.classroom.locations import SETTINGS_FILE, gradebook_url, is_course
-from qpole.classroom.records import Record, Records
 from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook
 from qpole.grader.template import Template

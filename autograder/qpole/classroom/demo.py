@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qpole.classroom import synthetic
-from qpole.classroom.bulk_feedback import write_bulk_feedback
-from qpole.classroom.collect import collect
-from qpole.classroom.export import export_into, export_plain
-from qpole.classroom.feedback import write_feedback
+from qpole.classroom.collecting.collect import collect
+from qpole.classroom.collecting.roster import load_roster
+from qpole.classroom.exporting.export import export_into, export_plain
+from qpole.classroom.gradebook.standings import worth
 from qpole.classroom.grading import grade
-from qpole.classroom.report import write_report
-from qpole.classroom.roster import load_roster
+from qpole.classroom.pages.bulk_feedback import write_bulk_feedback
+from qpole.classroom.pages.feedback import write_feedback
+from qpole.classroom.pages.report import write_report
 from qpole.classroom.setup import init, open_course
-from qpole.classroom.standings import worth
 from qpole.errors import UserError
 
 LESSONS = ["02_discretize", "03_q_update"]

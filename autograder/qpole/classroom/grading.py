@@ -15,16 +15,23 @@ from tqdm import tqdm
 import qpole
 from qpole.checks import handouts
 from qpole.checks.secret import grading_seed
-from qpole.classroom import stock
-from qpole.classroom.applying import overruled
-from qpole.classroom.backups import keep_copy
 from qpole.classroom.course import Course, drafted
-from qpole.classroom.formgrader_copy import formgrader_copy
-from qpole.classroom.ledger import Entry, Ledger
+from qpole.classroom.formgrader import stock
+from qpole.classroom.formgrader.notebooks import formgrader_copy
+from qpole.classroom.gradebook.backups import keep_copy
+from qpole.classroom.gradebook.ledger import Entry, Ledger
+from qpole.classroom.gradebook.results import (
+    Finding,
+    Result,
+    Unusable,
+    cell_key,
+    cell_results,
+    digest_of,
+)
+from qpole.classroom.gradebook.standings import AWAITING, standings
 from qpole.classroom.locations import SETTINGS_FILE
-from qpole.classroom.releases import lesson_files_digest
-from qpole.classroom.results import Finding, Result, Unusable, cell_key, cell_results, digest_of
-from qpole.classroom.standings import AWAITING, standings
+from qpole.classroom.releasing.applying import overruled
+from qpole.classroom.releasing.releases import lesson_files_digest
 from qpole.classroom.submission import TIMESTAMP, Submission, copy_companions
 from qpole.errors import UserError, counted, printable
 from qpole.grader.batch import GraderFailed, run_batch

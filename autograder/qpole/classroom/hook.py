@@ -17,7 +17,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.abc import ExchangeReleaseAssignment, ExchangeReleaseFeedback
 from nbgrader.server_extensions.formgrader.apihandlers import AssignmentHandler
 
-from qpole.classroom import buttons, views
+from qpole.classroom.formgrader import buttons, views
 from qpole.classroom.locations import gradebook_url, is_course, mend_globbing
 
 

@@ -11,12 +11,12 @@ from traitlets.config import Config
 from qpole.checks.curriculum import built_in
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
-from qpole.classroom.applying import apply_changes
+from qpole.classroom.collecting.filing import undo_unfinished
 from qpole.classroom.course import CONFIG_FILE, Course, write_whole
-from qpole.classroom.filing import undo_unfinished
+from qpole.classroom.gradebook.upgrade import upgrade
 from qpole.classroom.locations import SETTINGS_FILE
-from qpole.classroom.releases import source_notebooks
-from qpole.classroom.upgrade import upgrade
+from qpole.classroom.releasing.applying import apply_changes
+from qpole.classroom.releasing.releases import source_notebooks
 from qpole.errors import UserError
 
 _CONFIG = """\

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import charset_normalizer
 
+from qpole.classroom.collecting.names import plain_name
 from qpole.classroom.course import write_whole
-from qpole.classroom.names import plain_name
 from qpole.errors import UserError
 
 MAX_BYTES = 50 * 2**20

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from dateutil import tz
 
+from qpole.classroom.collecting.receipt import read_receipt
 from qpole.classroom.course import Course, file_digest, write_whole
 from qpole.classroom.dates import timestamp_in_utc
-from qpole.classroom.receipt import read_receipt
-from qpole.classroom.results import Result, digest_of
+from qpole.classroom.gradebook.results import Result, digest_of
 from qpole.errors import UserError
 from qpole.grader.notebook import Notebook, read_notebook
 from qpole.grader.student_notebook import NotThisLesson, StudentNotebook

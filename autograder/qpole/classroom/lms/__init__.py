@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qpole.classroom.delivery import File
+from qpole.classroom.collecting.delivery import File
 from qpole.classroom.lms.base import Context, GradeSheet, Layout
 from qpole.classroom.lms.blackboard import Blackboard
 from qpole.classroom.lms.brightspace import Brightspace

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
-from qpole.classroom.delivery import File
-from qpole.classroom.identify import Directory, Identity
-from qpole.classroom.receipt import Receipt
+from qpole.classroom.collecting.delivery import File
+from qpole.classroom.collecting.identify import Directory, Identity
+from qpole.classroom.collecting.receipt import Receipt
 from qpole.classroom.sheets import Sheet, as_csv, require_one_line
 from qpole.errors import UserError
 

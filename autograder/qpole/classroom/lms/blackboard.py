@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from qpole.classroom.collecting.delivery import File
+from qpole.classroom.collecting.enrolment import course_id
+from qpole.classroom.collecting.identify import Identity
+from qpole.classroom.collecting.names import is_hidden_name, plain_name, sounds_like_a_group
 from qpole.classroom.dates import in_utc
-from qpole.classroom.delivery import File
-from qpole.classroom.enrolment import course_id
-from qpole.classroom.identify import Identity
 from qpole.classroom.lms.base import (
     Attempt,
     Context,
@@ -22,7 +23,6 @@ from qpole.classroom.lms.base import (
     refuse,
 )
 from qpole.classroom.lms.times import order_of
-from qpole.classroom.names import is_hidden_name, plain_name, sounds_like_a_group
 from qpole.classroom.sheets import as_csv, id_in
 from qpole.errors import UserError
 

@@ -4,8 +4,14 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from qpole.classroom.delivery import File
-from qpole.classroom.identify import Identity
+from qpole.classroom.collecting.delivery import File
+from qpole.classroom.collecting.identify import Identity
+from qpole.classroom.collecting.names import (
+    is_hidden_name,
+    plain_name,
+    sounds_like_a_group,
+    spellings,
+)
 from qpole.classroom.lms.base import (
     Attempt,
     Context,
@@ -17,7 +23,6 @@ from qpole.classroom.lms.base import (
     refuse,
 )
 from qpole.classroom.lms.times import order_of, read_time
-from qpole.classroom.names import is_hidden_name, plain_name, sounds_like_a_group, spellings
 from qpole.classroom.sheets import id_in, number_in
 from qpole.errors import UserError
 

@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from qpole.classroom.delivery import File
-from qpole.classroom.identify import Identity, may_be_called
+from qpole.classroom.collecting.delivery import File
+from qpole.classroom.collecting.identify import Identity, may_be_called
+from qpole.classroom.collecting.names import plain_name, resembles, sounds_like_a_group
 from qpole.classroom.lms.base import (
     Attempt,
     Context,
@@ -20,7 +21,6 @@ from qpole.classroom.lms.base import (
     ask_for_group,
     refuse,
 )
-from qpole.classroom.names import plain_name, resembles, sounds_like_a_group
 from qpole.classroom.sheets import as_csv, id_in
 from qpole.classroom.submission import is_notebook
 from qpole.errors import UserError

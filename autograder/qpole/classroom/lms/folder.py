@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from qpole.classroom.delivery import File
-from qpole.classroom.enrolment import course_id, is_safe_id
-from qpole.classroom.identify import Identity
+from qpole.classroom.collecting.delivery import File
+from qpole.classroom.collecting.enrolment import course_id, is_safe_id
+from qpole.classroom.collecting.identify import Identity
+from qpole.classroom.gradebook.standings import Person
 from qpole.classroom.lms.base import Attempt, Context, Layout, refuse
-from qpole.classroom.standings import Person
 from qpole.classroom.submission import is_notebook
 
 _ID = re.compile(r"[\w.@+'-]{1,64}")

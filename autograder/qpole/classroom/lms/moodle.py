@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from qpole.classroom.delivery import File
-from qpole.classroom.identify import Identity
+from qpole.classroom.collecting.delivery import File
+from qpole.classroom.collecting.identify import Identity
+from qpole.classroom.collecting.names import Groups, plain_name, resembles, sounds_like_a_group
 from qpole.classroom.lms import moodle_words as words
 from qpole.classroom.lms.base import Attempt, Context, Layout, Row, Status, ask_for_group, refuse
 from qpole.classroom.lms.moodle_sheet import MoodleSheet
 from qpole.classroom.lms.times import order_of
-from qpole.classroom.names import Groups, plain_name, resembles, sounds_like_a_group
 from qpole.errors import UserError
 
 # Students who are in no group hand in as the "Default group", which has no number.

@@ -4,11 +4,11 @@ import re
 from datetime import datetime, tzinfo
 from functools import cached_property
 
-from qpole.classroom.identify import Identity
+from qpole.classroom.collecting.identify import Identity
+from qpole.classroom.collecting.names import plain_name
 from qpole.classroom.lms import moodle_words as words
 from qpole.classroom.lms.base import GradeSheet, Row, Target
 from qpole.classroom.lms.times import holds_a_time, read_time
-from qpole.classroom.names import plain_name
 from qpole.classroom.sheets import number_in
 from qpole.errors import UserError
 

@@ -1,0 +1,1 @@
+"""Taking in rosters and submissions, and finding whose each is."""

@@ -1,0 +1,1 @@
+"""Writing final scores out, as a plain CSV or for an LMS."""

@@ -1,0 +1,1 @@
+"""Working with nbgrader's own commands and buttons."""

@@ -1,0 +1,247 @@
+"""Where each student stands in an assignment. Every score that we show or export is from here."""
+
+import logging
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
+from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import select
+
+from qpole.classroom.collecting.receipt import Receipt
+from qpole.classroom.course import Course
+from qpole.classroom.dates import is_bare_timestamp
+from qpole.classroom.gradebook.ledger import Ledger
+from qpole.classroom.gradebook.results import Finding, History, Result
+from qpole.classroom.submission import Submission
+from qpole.errors import UserError
+
+MISSING, UNGRADED, AWAITING, GRADED = (
+    "not submitted",
+    "not graded",
+    "awaiting manual marks",
+    "graded",
+)
+DRAFT = (
+    "held: the LMS lists this work as a draft that was never handed in. Once it is submitted "
+    "there, by the student or for them, collect it again"
+)
+NOT_YET = "this submission has not been through `qpole course grade` yet"
+REVISED = "the assignment was revised, and `qpole course grade` has not been run since"
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    first_name: str | None = None
+    last_name: str | None = None
+    email: str | None = None
+    lms_user_id: str | None = None
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, (self.first_name, self.last_name)))
+
+
+@dataclass
+class Standing:
+    """Cells are named as in `worth`."""
+
+    student: Person
+    status: str
+    cause: str = ""  # of not being graded
+    filed_under: str = ""  # whose folder holds the work: the student's own, or a teammate's
+    receipt: Receipt = field(default_factory=Receipt)
+    result: Result = field(default_factory=Result)
+    scores: dict[str, float | None] = field(default_factory=dict)  # by cell; None until marked
+    comments: dict[str, str] = field(default_factory=dict)  # the marker's, by cell
+    findings: dict[str, Finding] = field(default_factory=dict)  # by test cell
+    cleared: list[str] = field(default_factory=list)  # marks set aside, and not yet given anew
+    timestamp: datetime | None = None
+    zone_was_assumed: bool = False
+    seconds_late: float = 0.0
+    penalty: float = 0.0
+
+    @property
+    def so_far(self) -> float:
+        return round(sum(score or 0.0 for score in self.scores.values()), 6)
+
+    @property
+    def total(self) -> float | None:
+        """The final score, once there is one."""
+        return round(self.so_far - self.penalty, 6) if self.status == GRADED else None
+
+    @property
+    def lateness(self) -> str:
+        if not self.seconds_late:
+            return ""
+        if self.receipt.late and self.seconds_late == 1:
+            return "late, says the LMS"
+        late = f"late by {timedelta(seconds=round(self.seconds_late))}"
+        if self.zone_was_assumed:
+            return f"{late} (its timestamp names no zone, so it is taken as UTC)"
+        return late
+
+    def remarks(self) -> list[str]:
+        """What the instructor should know about this submission. Not for the student."""
+        if self.cause:
+            return [f"NOT GRADED: {self.cause}"]
+        remarks = [*self.receipt.notes, *self.result.notes, *self.result.remarks]
+        remarks += [f"the answer changed, so this was cleared: {mark}" for mark in self.cleared]
+        if self.lateness:
+            remarks.append(f"{self.lateness}; penalty {self.penalty:g}")
+        return remarks
+
+
+def people(course: Course) -> dict[str, Person]:
+    columns = [getattr(Student, name) for name in Person.__annotations__]
+    return {row.id: Person(*row) for row in course.db.execute(select(*columns))}
+
+
+def worth(course: Course, lesson: str) -> dict[str, float]:
+    """Each cell's points, by its id, or by NOTEBOOK/ID if there are several notebooks."""
+    ledger = Ledger(course, lesson)
+    return {ledger.label(key): slot.points for key, slot in ledger.graded.items()}
+
+
+def standings(course: Course, lesson: str) -> list[Standing]:
+    """Everyone's standing. Late penalties are worked out afresh, since marks and dates change."""
+    book, known = _Book(course, lesson), people(course)
+    found = {name: Standing(person, MISSING) for name, person in known.items()}
+    handed_in = [book.standing(known.get(s, Person(s))) for s in course.submitters(lesson)]
+    found |= {one.student.id: one for one in handed_in}
+    for one in handed_in:
+        for name in one.receipt.teammates:
+            if name not in found or found[name].status == MISSING:
+                found[name] = replace(one, student=known.get(name, Person(name)))
+    course.db.commit()
+    return [found[name] for name in sorted(found)]
+
+
+class _Book:
+    """What the gradebook holds on one assignment, read in a few queries."""
+
+    def __init__(self, course: Course, lesson: str) -> None:
+        self.course, self.lesson = course, lesson
+        self.ledger = ledger = Ledger(course, lesson)
+        self.due: datetime | None = course.gradebook.find_assignment(lesson).duedate
+        self.results = course.records.by_student(Result, lesson)
+        self.histories = course.records.by_student(History, lesson)
+        penalties = AssignLatePenalties(config=course.config)
+        penalties.init_plugin()
+        self.plugin = penalties.plugin_inst
+        self.plugin.log = logging.getLogger("qpole.lateness")
+
+        self.submissions: dict[str, SubmittedAssignment] = {}
+        self.notebooks: dict[str, list[SubmittedNotebook]] = defaultdict(list)
+        owners = {}
+        pairs = select(SubmittedAssignment, SubmittedNotebook).join(SubmittedNotebook)
+        pairs = pairs.where(SubmittedAssignment.assignment_id == ledger.assignment_id)
+        for submission, notebook in course.db.execute(pairs):
+            owners[notebook.id] = student = submission.student_id
+            self.submissions[student] = submission
+            self.notebooks[student].append(notebook)
+
+        self.scores: dict[str, dict[str, float | None]] = defaultdict(dict)
+        self.marked: set[tuple[str, str]] = set()  # by hand: the student and the cell's key
+        keys = {slot.cell_id: key for key, slot in ledger.graded.items()}
+        grades = select(
+            Grade.notebook_id, Grade.cell_id, Grade.score, Grade.auto_score, Grade.manual_score
+        )
+        for owner, cell, score, auto, manual in course.db.execute(
+            grades.where(Grade.cell_id.in_(keys), Grade.notebook_id.in_(owners))
+        ):
+            is_open = auto is None and manual is None
+            self.scores[owners[owner]][keys[cell]] = None if is_open else score
+            if manual is not None:
+                self.marked.add((owners[owner], keys[cell]))
+
+        self.comments: dict[str, dict[str, str]] = defaultdict(dict)
+        keys = {slot.cell_id: key for key, slot in ledger.commented.items()}
+        comments = select(Comment.notebook_id, Comment.cell_id, Comment.manual_comment)
+        for owner, cell, text in course.db.execute(comments.where(Comment.cell_id.in_(keys))):
+            if text and owner in owners:
+                self.comments[owners[owner]][keys[cell]] = text
+
+    def standing(self, person: Person) -> Standing:
+        student, label = person.id, self.ledger.label
+        submission, result = (
+            Submission(self.course, self.lesson, student),
+            self.results.get(student),
+        )
+        one = Standing(person, UNGRADED, filed_under=student, receipt=submission.receipt)
+        one.cause = self._cause(submission, result or Result())
+        if one.cause or result is None:
+            return one
+        one.result = result
+        one.scores = {label(key): self.scores[student].get(key) for key in self.ledger.graded}
+        one.comments = {label(key): text for key, text in self.comments[student].items()}
+        one.findings = {label(key): c.finding for key, c in result.cells.items() if c.finding}
+        one.cleared = self._cleared(student, result)
+        one.status = AWAITING if None in one.scores.values() else GRADED
+        one.timestamp = self.submissions[student].timestamp
+        one.seconds_late = self._seconds_late(one)
+        if one.seconds_late and str(submission.zone) != "UTC":
+            one.zone_was_assumed = is_bare_timestamp(submission.timestamp_text())
+        one.penalty = round(sum(self._penalise(one, row) for row in self.notebooks[student]), 6)
+        return one
+
+    def _cause(self, submission: Submission, result: Result) -> str:
+        """Why the stored result does not give this submission a score, if it does not."""
+        if submission.receipt.draft:
+            return DRAFT
+        work = submission.digest()
+        if result.unusable:
+            return result.unusable.cause if result.unusable.work == work else NOT_YET
+        if result.work != work or submission.student not in self.submissions:
+            return NOT_YET
+        return "" if self.ledger.covers(result) else REVISED
+
+    def _cleared(self, student: str, result: Result) -> list[str]:
+        """The marks that changed answers lost, until those answers are marked or commented on."""
+        latest = {one.key: one for one in self.histories.get(student, History()).set_aside}
+        cleared = []
+        for key, cell in result.cells.items():
+            alike = [k for k, c in result.cells.items() if c.answer_key == cell.answer_key]
+            is_marked = any((student, other) in self.marked for other in alike)
+            if key not in self.ledger.graded:
+                is_marked = is_marked or key in self.comments[student]
+            if key in latest and not is_marked:
+                cleared.append(f"{self.ledger.label(key)}: {latest[key]}")
+        return cleared
+
+    def _seconds_late(self, one: Standing) -> float:
+        """The latest deadline holds, whether the settings, the LMS or nbgrader granted it."""
+        granted = self.course.settings.extensions.get(self.lesson, {})
+        team = [one.student.id, *one.receipt.teammates]
+        deadlines = [granted[name] for name in team if name in granted]
+        if one.receipt.extension:
+            deadlines.append(one.receipt.extension)
+        extension = self.submissions[one.student.id].extension
+        if one.timestamp and self.due:
+            deadline = max([self.due + (extension or timedelta()), *deadlines])
+            return max(0.0, (one.timestamp - deadline).total_seconds())
+        if one.receipt.late and not (deadlines or extension):
+            return 1.0  # Canvas says that it was late, but not by how much
+        return 0.0
+
+    def _penalise(self, one: Standing, notebook: SubmittedNotebook) -> float:
+        """Ask nbgrader's plugin, for each notebook as nbgrader does, and store its answer."""
+        student, penalty = one.student.id, None
+        if one.seconds_late:
+            score = sum(
+                self.scores[student].get(key) or 0.0
+                for key, slot in self.ledger.graded.items()
+                if slot.notebook_id == notebook.notebook_id
+            )
+            try:
+                penalty = self.plugin.late_submission_penalty(student, score, one.seconds_late)
+                if penalty is not None:
+                    penalty = max(0.0, min(float(penalty), score))
+            except Exception as error:
+                raise UserError(
+                    f"The late-submission plugin failed on {student}: {error!r}"
+                ) from None
+        notebook.late_submission_penalty = penalty
+        return penalty or 0.0

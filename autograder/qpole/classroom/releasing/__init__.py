@@ -1,0 +1,1 @@
+"""From the settings and source/ to what students are handed."""
