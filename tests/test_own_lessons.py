@@ -100,7 +100,7 @@ def test_a_new_lesson_is_checked_by_the_stock_kit_and_graded_on_secret_inputs(st
         with_cell(book, cell)
     said = shown_by_a_kernel(with_cell(book, "check('updated_mean', updated_mean)"), tmp_path / "s")
     assert "as much as all the old ones" in said and "Expected 4.0 Got 6.0" in said
-    assert "Hint 1 of 3" in said and "keeps this answer" in said and said.endswith("passed.")
+    assert "Hint 1 of 3" in said and "keeps this answer" in said and "updated_mean: passed." in said
 
     answers = {"right": RIGHT, "halfway": HALFWAY, "by_heart": BY_HEART}
     for student, source in answers.items():

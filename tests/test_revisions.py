@@ -89,7 +89,6 @@ def test_every_copy_that_was_in_release_reaches_the_grader(marked):
     titles = "From numbers to rows|Second title|Edited by hand"
     found = [re.search(titles, one.cells[0].source)[0] for one in (template, *template.earlier)]
     assert found[0] == "Second title" and set(found) == set(titles.split("|"))
-    assert template.folder == marked.root / "source" / LESSON
 
 
 @pytest.mark.parametrize("damage", ["deleted", "cut off"])

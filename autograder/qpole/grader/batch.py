@@ -46,7 +46,8 @@ def run_batch(
                 running[pool.submit(_attempt, do, job, runner)] = job
             if not running:
                 break
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            # Without a timeout, Windows would not see Ctrl+C until a job ends.
+            for future in wait(running, 0.5, FIRST_COMPLETED).done:
                 job, outcome = running.pop(future), future.result()
                 if isinstance(outcome, GraderFailed):
                     again.append(job)

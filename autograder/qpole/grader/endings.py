@@ -1,5 +1,6 @@
 """How a cell ended, and what an instructor's own test earns by that."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from qpole.checks.slips import SLIPS, slip_of_error
@@ -39,8 +40,6 @@ class Ending:
 
 def own_test_verdict(test: Test, ending: Ending, stderr_fails: bool) -> Verdict:
     """By nbgrader's rules, with the cause of a failure as its evidence."""
-    from nbgrader.utils import get_partial_grade
-
     verdict = Verdict(test.cell.grade_id, diagnosis="Your instructor's test did not pass.")
     if ending.error:
         verdict.evidence = [("Raised", ending.error), ("At", ending.line)][
@@ -51,6 +50,7 @@ def own_test_verdict(test: Test, ending: Ending, stderr_fails: bool) -> Verdict:
     else:
         verdict = Verdict(test.cell.grade_id, passed=True, credit=1.0)
         if ending.result and test.points:
-            points = get_partial_grade({"data": {"text/plain": ending.result}}, float("inf"))
-            verdict.credit = min(points / test.points, 1.0)
+            with suppress(ValueError):  # it is not written as a plain number
+                if 0 <= float(ending.result) < test.points:
+                    verdict.credit = float(ending.result) / test.points
     return verdict

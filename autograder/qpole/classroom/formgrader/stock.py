@@ -49,7 +49,7 @@ def obstacles(
         return []
     found = []
     for template in templates:
-        if (language := _language(template.notebook)).lower() not in ("python", "python3"):
+        if (language := language_of(template.notebook)).lower() not in ("python", "python3"):
             found.append(f"{template.name}.ipynb is in {language}, not in Python")
     options = _ignored_options(course.config, lesson)
     found += [f"nbgrader's configuration sets {option}" for option in options]
@@ -162,7 +162,7 @@ class _Errors(logging.Handler):
             self.cause = message.strip().splitlines()[-1]
 
 
-def _language(notebook: Notebook) -> str:
+def language_of(notebook: Notebook) -> str:
     kernel, info = (notebook.metadata.get(key) or {} for key in ("kernelspec", "language_info"))
     name = str(kernel.get("name", "python"))
     guess = "python" if "python" in name.lower() else name

@@ -9,7 +9,7 @@ from pathlib import Path
 from qpole.authoring.standalone import Outcome, kit_files, write_notebook
 from qpole.checks.curriculum import built_in
 from qpole.classroom.course import Course
-from qpole.classroom.formgrader.stock import _language
+from qpole.classroom.formgrader.stock import language_of
 from qpole.classroom.submission import is_litter, is_notebook
 
 FOLDER = "standalone"
@@ -23,7 +23,7 @@ def write_standalone(course: Course, assignments: Sequence[str]) -> Outcome:
             outcome.notes.append(f"{assignment} brings its own files: {', '.join(data)}.")
         for template in course.templates(assignment):
             name = template.name
-            if not _language(template.notebook).lower().startswith("python"):
+            if not language_of(template.notebook).lower().startswith("python"):
                 outcome.notes.append(f"{name}.ipynb is left out, since it is not in Python.")
                 continue
             # Two assignments may each have a problem1.ipynb.
