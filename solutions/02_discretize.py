@@ -4,7 +4,7 @@ r"""
 
 Our agent will keep what it learns in a table, with a row for each situation and a column for each
 action. But an observation is four real numbers, and the agent almost never sees the same
-four twice. With a row for each, it could never use what it had learned.
+four twice. With a row for each, it would have no chance to use what it had learned.
 
 So we **discretise**: we cut each variable's range into a few **bins**, and treat all observations
 that fall in the same bins as the same situation. This is called **state aggregation**, because many

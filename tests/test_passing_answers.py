@@ -34,3 +34,9 @@ def test_a_crash_and_an_endless_cell_are_noticed(monkeypatch):
     assert "ZeroDivisionError" in crashes("02_discretize", {"bins": "bins = lambda *_: 1 / 0"})[0]
     monkeypatch.setattr(rehearsal, "CELL_SECONDS", 0.5)
     assert endless_cells("02_discretize", {"bins": "while True:\n    bins = None"})
+
+
+@pytest.mark.parametrize("call", ["env.step(0)", "env.reset(seed=seed)"])
+def test_a_run_episode_that_never_ends_is_stopped_with_a_next_step(call):
+    endless = f"def run_episode(env, policy, seed):\n    env.reset()\n    while True: {call}"
+    assert "Go back to its check" in crashes("01_cartpole", {"run_episode": endless})[0]
