@@ -2,8 +2,8 @@
 r"""
 # Lesson 09: The clinic
 
-A broken learner seldom crashes. It runs, prints its episodes, and learns badly, and so does a sound
-learner with an unlucky seed. Outside this course there will be no `check` to tell you which you
+A broken learner does not always crash. It may run, print its episodes, and learn badly. So does a
+correct learner with an unlucky seed. Outside this course there will be no `check` to tell you which you
 have. So in this lesson you diagnose agents as a doctor would, from their signs. Each has one fault
 of a kind that people really make.
 
@@ -11,7 +11,7 @@ of a kind that people really make.
 
 - work out what a healthy table must look like;
 - trace a symptom to the part that causes it;
-- confirm a fault on a tiny input, and mend it.
+- confirm a fault on a tiny input, and fix it.
 """
 
 # %% setup=true
@@ -20,32 +20,56 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qpole import Recipe, check, explain, hint, pictures
+from qpole import Recipe, by_hand, check, explain, hint, pictures, predict, reveal
 from qpole.reference import td_target
 
 # %% [markdown]
 r"""
-## Vital signs
+## Signs of health
 
 A poor learning curve tells you that something is wrong, but not what. For that you need signs that
-each watch one part, and that you can predict *before* you look.
+watch single parts, and that you can predict *before* you look.
+"""
 
+# %%
+pictures.parts_and_signs()
+
+# %% [markdown]
+r"""
 | Sign | Watches | In health |
 | --- | --- | --- |
-| Rows that training changed | the state index | more than the 67 of lesson 02's random play, and far fewer than 1,296 |
-| Lowest and highest value | the target | no lower than −1, and no higher than about 2 |
+| Rows for random play | the state index, and nothing else | about 60 to 70, as in lesson 02 |
+| Late actions that are not greedy | the choice of action | about $\varepsilon / 2$ |
+| Lowest and highest value | the reward and the target | from near −1 to about 1, or up to about 2 (see below) |
 | Gap between a row's two values | the update | clearly above zero, since a preference *is* a gap |
-| Late actions that are not greedy | exploration | about $\varepsilon / 2$ |
+| Rows that training changed | everything | about 100 to 250, of the 1,296 |
 
-Take the second. An episode pays one reward of ±1, and the table starts in $[0, 1)$. An update blends
-a value with $r + \gamma \max Q$, so nothing can sink below −1. Only the time limit can lift the
-highest value above 1, because there the +1 comes on top of the next state's value. That is one step
-in 200, so it does not get far.
+The last three signs can also be moved by other parts, because an agent that falls early learns
+different values. So look for a number that a healthy part could *not* produce, and not
+just for an unusual one.
 
-Now the fourth. In episode 249, $\varepsilon = 0.5 / 250 = 0.002$. Half of the random picks land on
-the best action anyway, so about 0.1% of actions should stray from it.
+**Rows for random play.** We record 200 random episodes once, and count the different rows that an
+agent's index gives to them. Learning has no part in it, so no other fault can move this sign.
 
-The first sign needs an instrument. Below, two of the three rows have changed:
+**Actions that are not greedy.** In episode 249, $\varepsilon = 0.5 / 250 = 0.002$. Half of the random
+picks are the best action anyway, so about 0.1% of actions should differ from it.
+
+**The values.** An episode pays one reward of ±1, so every true value is from −1 to 1. The table starts
+in that range, and an update blends a value with $r + \gamma \max Q$, so nothing can sink below −1. A
+value above 1 is always *wrong* as an estimate. Our recipe still produces some, through the oddity of
+lesson 06: at the time limit, it pays +1 and also bootstraps. That is one step in 200, so it seldom
+lifts a value beyond 2. Anything far higher needs another cause.
+"""
+
+# %% ask="stray-share"
+
+# %% ask="runaway-value"
+
+# %% [markdown]
+r"""
+**Rows that training changed.** This is a general sign, like a fever. A broken index lowers it. But so
+does any fault that makes the pole fall early, because the agent then reaches few rows. It needs an
+instrument. Below, two of the three rows have changed:
 
 $$\begin{pmatrix} 1 & 2 \\ 3 & 4 \\ 5 & 6 \end{pmatrix} \longrightarrow \begin{pmatrix} 1 & 2 \\ \mathbf{4} & \mathbf{3} \\ 5 & \mathbf{0} \end{pmatrix}$$
 
@@ -60,7 +84,7 @@ any cell differs, by however little. Leave both arrays as they are.
 # %% [markdown] why="changed_rows"
 r"""
 **Why it works.** `!=` compares cell by cell. `any(axis=1)` then looks across the actions, leaving one
-truth value per row, and the sum counts the true ones. Exact comparison is right for once: a cell
+truth value per row, and the sum counts the true ones. Exact comparison is right here: a cell
 that was never updated is the very same number, with no rounding to allow for.
 """
 
@@ -68,7 +92,8 @@ that was never updated is the very same number, with no rounding to allow for.
 r"""
 ## Four patients
 
-Here is a healthy agent, and patients A to D. Each trains for 250 episodes from the same seed.
+First see how much healthy agents differ, so that you do not mistake luck for a fault. Here are three
+seeds. Every agent in this lesson trains for 250 episodes.
 """
 
 # %%
@@ -76,21 +101,29 @@ from qpole.clinic import admit, train_with
 
 
 def examine(patients):
-    print("            rows changed   lowest   highest   mean gap   not greedy")
+    print("         random rows   not greedy   lowest   highest   mean gap   rows changed")
     for name, patient in patients.items():
-        rows = changed_rows(patient.before, patient.after)
+        rows = int(changed_rows(patient.before, patient.after))
         used = patient.used_rows()
         gap = np.abs(used[:, 0] - used[:, 1]).mean()
-        signs = f"{used.min():8.2f} {used.max():9.2f} {gap:10.2f} {patient.strayed:12.1%}"
-        print(f"{name:12}{rows:12} {signs}")
+        values = f"{used.min():8.2f} {used.max():9.2f} {gap:10.2f}"
+        print(f"{name:10}{patient.random_rows:10} {patient.strayed:12.1%} {values} {rows:14}")
     pictures.patient_charts(patients)
 
 
-examine({"healthy": train_with()} | {letter: admit(letter) for letter in "ABCD"})
+examine({f"healthy {seed}": train_with(seed=seed) for seed in range(3)})
 
 # %% [markdown]
 r"""
-A and C have much the same curve, and quite different signs. There are six suspects:
+Now patients A to D. Each has one fault. To see one on another seed, use `admit(letter, seed)`.
+"""
+
+# %%
+examine({letter: admit(letter) for letter in "ABCD"})
+
+# %% [markdown]
+r"""
+All four curves are poor, and the curves do not say why. There are six suspects:
 
 | Suspect | The fault |
 | --- | --- |
@@ -106,32 +139,35 @@ For each suspect, ask which sign it would move, and *to what number*.
 ### Exercise: `my_diagnosis`
 
 Set `my_diagnosis` to a dictionary with the keys `"A"`, `"B"`, `"C"` and `"D"`. Each value is one
-suspect's name, as spelled above. Two suspects are innocent.
+suspect's name, as spelled above. Two of the suspects are not used.
 """
 
 # %% exercise="my_diagnosis" points=2
 
 # %% [markdown] why="my_diagnosis"
 r"""
-**Why these.** A strays on about a quarter of its actions, which is $\varepsilon / 2$ for ε = 0.5.
-B has changed only 7 rows, and four digits from 0 to 5 can add
-up to just 21 different totals. C has values far above 1, so something is added at every step. D has
-no gap at all, so it cannot prefer either action. Every patient has values near −1, so updates
-happen and falls are punished.
+**Why these.** A leaves the best action about a quarter of the time, which is $\varepsilon / 2$ for
+ε = 0.5. B's index gives random play only a few rows: four digits from 0 to 5 can add up to just 21
+different totals. C has values far above 1, so something is added at every step. D has no gap at all,
+so it cannot prefer either action. D has also changed few rows, but its index is healthy: it always
+pushes one way, and falls at once. Every patient has values near −1, so updates happen and falls are
+punished.
 """
 
 # %% [markdown]
 r"""
-## Three to mend
+## Three to fix
 
 The next three patients come with their code. Signs point to a part; a **tiny input** then proves the
 fault, because you can work out the right answer in your head. For each patient, read the code, run
-the tiny input, and then write a sound version.
+the tiny input, and then write a correct version. (The exercises' names say "mended", which means
+fixed.)
 
 ### Patient E
 
-This agent acts greedily and its values are in range, yet it does no better than a coin. The tiny
-input is lesson 03's worked example, whose answer was 4.
+This agent acts greedily and its values are in range, yet it learns almost nothing. In the tiny
+input, action 0 in state 0 earns 1 and leads to state 1. With η = 0.25 and γ = 0.9, the target is
+$1 + 0.9 \times 10 = 10$, the TD error is $10 - 2 = 8$, and the cell should become 4.
 """
 
 # %% broken="update_q_table.future-from-current-state" called="broken_update"
@@ -145,7 +181,7 @@ print("The cell should be 4, and is", tiny[0, 0])
 r"""
 ### Exercise: `mended_update`
 
-Copy the body of `broken_update`, and mend it. It must move `q_table[state, action]`, in place, the
+Copy the body of `broken_update`, and fix it. It must move `q_table[state, action]`, in place, the
 fraction `eta` of the way to the Q-learning target. That target is the reward, plus `gamma` times the
 next state's best value unless `terminated`.
 """
@@ -154,17 +190,17 @@ next state's best value unless `terminated`.
 
 # %% [markdown] why="mended_update"
 r"""
-**What was wrong.** The broken code looked ahead in `q_table[state]`, and never used `next_state` at
-all. So the news of a fall stayed in the row where it happened, and could not flow back to the
-actions that caused it. An argument that is never used is always worth a second look. Writing
-`q_table[next_state].max()` is the whole mend; the answer above is lesson 03's, which does the same.
+**What was wrong.** The broken code bootstrapped from `q_table[state]`, and never used `next_state` at
+all. So the −1 of a fall stayed in the row where it happened, and could not flow back to the
+actions that caused it. An argument that is never used is a warning sign. Writing
+`q_table[next_state].max()` is the whole fix; the answer above is lesson 03's, which does the same.
 """
 
 # %%
 examine(
     {
         "E": train_with(update_q_table=broken_update),
-        "mended": train_with(update_q_table=mended_update),
+        "fixed": train_with(update_q_table=mended_update),
     }
 )
 
@@ -172,7 +208,7 @@ examine(
 r"""
 ### Patient F
 
-This one also does no better than a coin. Its tiny input has ε = 0, so it should pick action 1 every
+This one also learns almost nothing. Its tiny input has ε = 0, so it should pick action 1 every
 time.
 """
 
@@ -186,7 +222,7 @@ print([broken_choice(np.array([1.0, 3.0]), 0.0, rng) for _ in range(12)])
 r"""
 ### Exercise: `mended_choice`
 
-Copy the body of `broken_choice`, and mend it. With probability `epsilon` it must return any action,
+Copy the body of `broken_choice`, and fix it. With probability `epsilon` it must return any action,
 each equally likely, and otherwise one of the highest value. All randomness comes from `rng`.
 """
 
@@ -196,15 +232,15 @@ each equally likely, and otherwise one of the highest value. All randomness come
 r"""
 **What was wrong.** The two outcomes were swapped, so the agent was *greedy* with probability ε. In
 episode 0, where ε is 0.5, the two versions behave alike. After that the broken one grows more random
-as it learns, until half of its actions stray from the best. Swapping `best` and `anything` in the
-last line is the whole mend; the answer above is lesson 04's.
+as it learns, until half of its actions differ from the best. Swapping `best` and `anything` in the
+last line is the whole fix; the answer above is lesson 04's.
 """
 
 # %%
 examine(
     {
         "F": train_with(decide_action=broken_choice),
-        "mended": train_with(decide_action=mended_choice),
+        "fixed": train_with(decide_action=mended_choice),
     }
 )
 
@@ -213,27 +249,32 @@ r"""
 ### Patient G
 
 This patient seems to be in perfect health. Its owner has trained it many times, with no trouble.
-
-**Predict.** Read its code. Which recipes would bring the fault out?
+Read its code.
 """
 
 # %% broken="state_index.own-size-as-weight" called="broken_index"
 
+# %% ask="broken-row"
+
+# %% ask="hidden-fault"
+
 
 # %%
 def count_rows(index):
-    for sizes in [(6, 6, 6, 6), (8, 8, 2, 2)]:
-        rows = {index(list(digits), sizes) for digits in np.ndindex(sizes)}
+    for sizes in [(6, 6, 6, 6), (3, 3, 3, 3), (8, 8, 2, 2)]:
+        rows = {int(index(list(digits), sizes)) for digits in np.ndindex(sizes)}
         print(f"sizes {sizes}: {np.prod(sizes)} states get {len(rows)} different rows")
 
 
 count_rows(broken_index)
 
+# %% reveal="hidden-fault"
+
 # %% [markdown]
 r"""
 ### Exercise: `mended_index`
 
-Copy the body of `broken_index`, and mend it. The first digit has weight 1, and each later digit's
+Copy the body of `broken_index`, and fix it. The first digit has weight 1, and each later digit's
 weight is the product of all the sizes before it. There may be any number of digits.
 """
 
@@ -243,17 +284,18 @@ weight is the product of all the sizes before it. There may be any number of dig
 r"""
 **What was wrong.** The broken weight was a digit's own size, raised to its position. When all the
 sizes are equal, that happens to be the product of the sizes before it. When they differ, states
-collide, or run off the end of the table. The weight `math.prod(sizes[:place])` is the whole mend;
+share a row, or get one beyond the end of the table. The weight `math.prod(sizes[:place])` is the whole fix;
 the answer above is lesson 02's, which builds the same product as it goes.
 """
 
 # %%
 count_rows(mended_index)
+print("Trained with sizes (8, 8, 2, 2), so even a healthy index has fewer random rows than before:")
 uneven = Recipe(num_bins=(8, 8, 2, 2))
 examine(
     {
         "G": train_with(uneven, state_index=broken_index),
-        "mended": train_with(uneven, state_index=mended_index),
+        "fixed": train_with(uneven, state_index=mended_index),
     }
 )
 
@@ -261,7 +303,7 @@ examine(
 r"""
 ### Question: faults that hide
 
-G's fault was invisible because the default sizes are all equal.
+The default recipe hid G's fault. Other defaults can hide other faults.
 
 1. The default η is 0.5. Describe a wrong update that this hides, and give a tiny input, with numbers,
    that would expose it.
@@ -276,15 +318,18 @@ r"""
 2. Avoid values that make different formulas agree: equal sizes, 0, 1 and one half. Make every input
    different from the others, and small enough to work out by hand.
 
-*Marking guide: 1 point for a fault that η = 0.5 really hides (swapped weights, or a fixed 0.5).
-1 point for numbers on which right and wrong differ. 1 point for avoiding special or equal values.*
+*Marking guide:*
+
+- *1 point: a fault that η = 0.5 really hides, such as swapped weights or a fixed 0.5.*
+- *1 point: numbers on which the right and the wrong update differ.*
+- *1 point: a rule that avoids special or equal values, or that varies every input.*
 """
 
 # %% [markdown]
 r"""
 ### Question: a curve is not enough
 
-Patients E and F have almost the same learning curve. Which sign tells them apart? And why would one
+Patients E and F both have a flat, low learning curve. Which sign tells them apart? And why would one
 good learning curve not prove that an agent's code is right?
 """
 
@@ -292,18 +337,24 @@ good learning curve not prove that an agent's code is right?
 r"""
 The share of actions that are not greedy: about half for F, and almost none for E. A good curve shows
 only that the code works for that recipe and that seed. G learns perfectly well on the default
-recipe and is still wrong, and a lucky seed can flatter a weak agent.
+recipe and is still wrong, and a lucky seed can make a weak agent look good.
 
-*Marking guide: 1 point for the sign. 1 point for a fault that the settings hide, or for luck.*
+*Marking guide:*
+
+- *1 point: the share of actions that are not greedy.*
+- *1 point: a fault that the settings hide, or luck.*
 """
 
 # %% [markdown]
 r"""
 ## Recap
 
-- Work out what the table *must* look like, and then look. Each sign watches one part.
+- Work out what the table *must* look like, and then look. Know which parts can move each sign.
 - Prove a fault on an input small enough to do by hand.
-- Symmetric settings hide faults, so test with lopsided ones.
+- Equal and symmetric settings hide faults, so test with unequal ones.
 
-You can now build, measure and mend a learner. In [lesson 10](10_capstone.ipynb), you beat the book.
+**Reading.** Sutton and Barto do not cover debugging, but each sign comes from one of their sections:
+2.2 (ε-greedy choice), 3.3 (returns), 6.5 (the update) and 9.3 (state aggregation).
+
+You can now build, measure and fix a learner. In [lesson 10](10_capstone.ipynb), you improve one.
 """

@@ -2,9 +2,9 @@
 r"""
 # Lesson 10: Beat the book
 
-The book's recipe needs about 170 episodes, and only about one of its agents in five can then hold the
-pole for close to 500 steps. The same learning rule can do ten times better. What holds it back is the
-choices around it, and those are now yours.
+The recipe in Ogawa's book needs about 170 episodes. Only about one of its agents in five can then hold
+the pole for close to 500 steps. The same learning rule can learn ten times as fast, and almost never
+fail that test. The difference lies in the choices around the rule, and those are now yours.
 
 **By the end you can:**
 
@@ -18,7 +18,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qpole import Recipe, check, explain, hint, pictures, score, sweep
+from qpole import Recipe, by_hand, check, explain, hint, pictures, predict, reveal, score, sweep
 from qpole.experiments.playing import greedy_policy
 from qpole.reference import Environment, median_interval
 
@@ -35,11 +35,11 @@ You may change how the agent learns:
 | `eta`, `gamma` | 0.5, 0.99 | learning rate and discount |
 | `epsilon_start` | 0.5 | ε in episode 0 |
 | `epsilon_schedule` | `"harmonic"` | lesson 04's; or `"constant"`, `"exponential"` or `"linear"` |
-| `epsilon_halflife` | 20 | episodes until the last two have halved ε |
+| `epsilon_halflife` | 20 | episodes until an exponential or linear schedule has halved ε |
 | `initial_values` | `(0, 1)` | the table starts uniform between these; they may be equal |
-| `success_reward`, `failure_reward` | 1, −1 | the reward on an episode's last step |
+| `success_reward`, `failure_reward` | 1, −1 | the reward on an episode's last step; these replace Gymnasium's |
 | `mirror` | `False` | also learn each step with left and right swapped |
-| `value_after_fall` | `False` | add the next state's value even after a fall, as the book does |
+| `value_after_fall` | `False` | bootstrap even after a fall, as the book does |
 
 You may not change the task or the stop rule: `max_steps`, `max_episodes`, `success_steps` and
 `streak_goal` keep their defaults. The table may have up to 100,000 rows.
@@ -57,34 +57,36 @@ meets earns a tenth of the recipe's points.
 For example, a median of 60 and a share of 80% meet two thresholds and three, so they earn half. No
 median can be below 10, because the streak itself takes 10 episodes.
 
-If you are graded, it is on 600 *other* seeds. Over that many, the uncertainty in a share $p$ is
-
-$$\pm 1.96 \sqrt{p \, (1 - p) / 600},$$
-
-which is at most 4 percentage points. So luck matters only if your share is that near a threshold, or
-if your median's interval includes one. The score card warns you of either.
-
-## A bench to work at
-
-`compare` tries recipes side by side. It uses other seeds than the score card does, because if you
-try many ideas on the same seeds and keep the best, part of what you keep is luck. `replace` makes
-a copy of a recipe with some fields changed.
-
-**Predict.** Mirroring was the best change in lesson 07. How many of the ten thresholds will it meet
-on its own?
+If you are graded, it is on 600 *other* seeds, so your figures will move a little. The score card gives
+lesson 07's 95% interval for each measure. For a share, its margin is at most 4 percentage points.
+Luck matters mainly when an interval includes a threshold, and the card then warns you.
 """
 
+# %% ask="thresholds-met"
+
+# %% ask="table-rows"
+
+# %% [markdown]
+r"""
+## Trying ideas
+
+`compare` tries recipes side by side. It does not use the score card's seeds. As lesson 07 showed, if
+you try many ideas on the same seeds and keep the best, part of what you keep is luck. So choose with
+`compare`, and use the card to confirm. `replace` makes a copy of a recipe with some fields changed.
+"""
+
+# %% ask="mirror-thresholds"
 
 # %%
-def compare(recipes, seeds=range(10_000, 10_200)):
-    speed, steadiness = {}, {}
+from qpole.experiments.score_card import measure
+
+
+def compare(recipes, seeds=range(10_000, 10_400)):
+    """Measure each recipe in a dictionary, as the score card does. Fewer seeds are quicker."""
+    speed, steadiness, seeds = {}, {}, list(seeds)
     for name, recipe in recipes.items():
-        runs = sweep(recipe, seeds, evaluate_steps=500)
-        speed[name] = (np.median(runs.episodes), *median_interval(runs.episodes.tolist()))
-        share = np.mean(runs.greedy_means >= 475)
-        margin = 1.96 * np.sqrt(share * (1 - share) / len(seeds))
-        steadiness[name] = 100 * np.array([share, share - margin, share + margin])
-        print(f"{name:26} median {speed[name][0]:4.0f} episodes, {share:4.0%} steady")
+        speed[name], steadiness[name] = measure(recipe, seeds)
+        print(f"{name:22} median episodes {speed[name]!s:18} % steady {steadiness[name]}")
     pictures.intervals(
         {"median episodes until the stop": speed, "steady agents (%)": steadiness},
         alt="Each recipe's speed and steadiness, with 95% intervals, as printed above.",
@@ -94,11 +96,15 @@ def compare(recipes, seeds=range(10_000, 10_200)):
 mirrored = replace(Recipe(), mirror=True)
 compare({"the book": Recipe.book(), "default": Recipe(), "mirrored": mirrored})
 
+# %% reveal="mirror-thresholds"
+
 # %% [markdown]
 r"""
-Two: one for speed, and one for steadiness. Now carry on in the cell below, which starts with one
-idea as an example. Change one thing at a time, keep what helps, and make notes as you go. Some
-things to ask:
+The grey band is the first recipe's interval. Two intervals that are apart show a real difference. Two
+that overlap a little may still differ, so use more seeds before you drop an idea.
+
+Now continue in the cell below, which starts with one idea as an example. Change one thing at a time,
+keep what helps, and make notes as you go. Some things to ask:
 
 - In lesson 02, which variables really moved before the pole fell?
 - Which distinctions does a good policy really need? Look back at your maps in lesson 05.
@@ -123,27 +129,27 @@ rules, and `score` prints your card and your points.
 
 # %% [markdown] why="my_recipe"
 r"""
-**Why it works.** Every choice cuts down what there is to learn, or what there is to unlearn.
+**Why it works.** Every choice reduces what there is to learn, or what there is to unlearn.
 
 - **Six rows.** The cart is ignored. The angle has one edge, at zero. The angular velocity has two,
   at ±0.67 rad/s. That is enough to hold a good rule: *push the way that the pole swings, or, if it
   swings slowly, the way that it leans*.
 - **Mirroring** pairs those rows up, so only three decisions are left to learn.
-- **A table of zeros** has no noise in it, so experience is the only thing that sets the two actions
-  apart.
+- **A table of zeros** has no noise in it, so experience is the only thing that makes the two
+  actions differ.
 - **No random actions.** A fall makes the action that was tried negative, so the untried one looks
-  better and gets its turn. Once the rule is right, nothing breaks the streak.
+  better, and is tried next. Once the rule is right, nothing breaks the streak.
 
 Nothing here tells the agent which way to push: both actions start equal, and the reward comes only
 at the end. It falls about three times, and learns the rule from that.
 
 **What it gives up.** It cannot see the cart, so it cannot notice the cart drifting, and in a long
-enough episode it runs off the track. It also leans on knowledge that *we* supplied, about symmetry
+enough episode it runs off the track. It also depends on knowledge that *we* supplied, about symmetry
 and about which variables matter. On a new task, we would not have that.
 """
 
 # %% why="evidence"
-# Only the solved notebook has this cell. It takes each choice back in turn.
+# Only the solved notebook has this cell. It undoes each choice in turn.
 compare(
     {
         "the model answer": my_recipe,
@@ -163,9 +169,7 @@ print(learner.agent.brain.q_table.argmax(axis=1).reshape(3, 2))
 r"""
 ## Look at what you made
 
-A score is a summary, so watch an agent too. Then push your recipe past what it was scored on.
-
-**Predict.** Will your agents last 5,000 steps?
+A score is a summary, so watch an agent too. This film is of seed 0.
 """
 
 # %%
@@ -174,16 +178,29 @@ print("Its first episodes:", environment.run().lengths[:15])
 policy = greedy_policy(environment.agent.brain)
 pictures.film(policy, seed=0, max_steps=500)
 
+# %% [markdown]
+r"""
+Now test your recipe beyond what it was scored on, with time limits of up to 5,000 steps. Beside it we
+show the course's model answer, which meets all ten thresholds.
+"""
+
+# %% ask="long-episodes"
+
 # %%
+from qpole.experiments.score_card import endurance
+
 limits = [200, 500, 1000, 2000, 5000]
-lasted = [np.median(sweep(my_recipe, range(30), limit).greedy_means) for limit in limits]
-print("Median agent's mean length:", {limit: round(mean) for limit, mean in zip(limits, lasted)})
-pictures.lines(
-    {"your recipe": lasted, "never falling": limits},
+lengths = {"your recipe": endurance(limits, my_recipe), "the model answer": endurance(limits)}
+lasted = np.median(lengths["your recipe"], axis=0)
+print("Your median agent's mean length:", {n: round(mean) for n, mean in zip(limits, lasted)})
+pictures.bands(
+    lengths,
     "time limit (steps)",
     "mean episode length (steps)",
     x=limits,
-    alt="Mean episode length against the time limit, beside the line of an agent that never falls.",
+    middle="median",
+    ylim=(0, 5000),
+    alt="Mean episode length against the time limit, for your recipe and the model answer.",
 )
 
 observation, _ = environment.env.unwrapped.reset(seed=0)  # unwrapped: with no time limit
@@ -194,6 +211,9 @@ while not fallen and steps < 5000:
 print(
     f"One episode ends at step {steps}: cart {observation[0]:.2f} m, pole {observation[2]:.2f} rad"
 )
+print("The limits are ±2.4 m and ±0.21 rad.")
+
+# %% reveal="long-episodes"
 
 # %% [markdown]
 r"""
@@ -205,33 +225,41 @@ and without it, and explain the effect in terms of rows, visits or values.
 
 # %% [markdown] question="reasons" points=3
 r"""
-I took one choice back at a time, from a median of 13 episodes and 100% steady agents. Exploring from
-ε = 0.5 gives 70 episodes, because random pushes break streaks and get good actions blamed for falls.
-Six bins for the cart give 25 episodes and only 4% steady: a longer episode drifts into rows that
-training never visited, where the table is still zero. Without mirroring, 64% are steady, because the
-two sides are learned separately and can end up with different rules.
+I undid one choice at a time, from a median of 13 episodes and 100% steady agents. Exploring from
+ε = 0.5 gives about 70 episodes, because random pushes break streaks, and good actions are blamed for
+the falls. Six bins for each of the cart's variables give about 25 episodes, and about 7% steady. A
+longer episode drifts into rows that training hardly visited, where the agent has no rule. Without
+mirroring, about 60% are steady, because the two sides are learned separately and can get
+different rules.
 
-*Marking guide: mark the reasoning, not the score. 1 point for measured comparisons over many seeds.
-1 point each for two changes with a sound mechanism.*
+*Marking guide (mark the reasoning, not the score):*
+
+- *1 point: measured comparisons, over many seeds.*
+- *1 point: a sound mechanism for one change.*
+- *1 point: a sound mechanism for a second change.*
 """
 
 # %% [markdown]
 r"""
 ### Question: what does it give up?
 
-How does the long episode above end, and why? If the rules were lifted, what would you change to do
-better at 5,000 steps, and what would that cost?
+How does your long episode above end, and why? If there were no rules, what would you change to do
+better at 5,000 steps, and what would that cost? If your agents already last that long, explain why,
+and say what your design gave up for it.
 """
 
 # %% [markdown] question="costs" points=2
 r"""
-It ends with the pole upright and the cart at the end of the track. The agent cannot see the cart,
-so it cannot correct a slow drift, and 200-step training episodes are too short for the drift to be
+It ends with the pole upright and the cart at the end of the track. The agent cannot see the cart, so
+it cannot correct a slow drift. And training episodes of 200 steps are too short for the drift to be
 punished. I would give the cart's position and velocity a few bins, and train on longer episodes.
-That multiplies the rows, so learning would be much slower.
+That multiplies the rows, so learning would be slower.
 
-*Marking guide: 1 point for a failure that the student observed, tied to their design. 1 point for a
-remedy together with its cost.*
+*Marking guide (mark against the student's own output):*
+
+- *1 point: the ending that the student observed, tied to their design. It may be a fallen pole, the
+  end of the track, or no failure at all.*
+- *1 point: a remedy together with its cost, or the cost of a design that already lasts.*
 """
 
 # %% [markdown]
@@ -240,9 +268,12 @@ r"""
 
 - What the agent sees can matter more than how it learns.
 - Tune on some seeds, and judge on others.
-- Every design is fitted to a test. Know what lies just beyond yours.
+- Every design is fitted to a test. Find out what happens just beyond yours.
 
-That is the course. Tables run out when there are too many variables to bin, and the next idea is to
-put a neural network in the table's place. Its target is still the one that you wrote in lesson 03.
-Sutton and Barto's *Reinforcement Learning: An Introduction* is the place to go on from here.
+**Reading.** Sutton and Barto, sections 9.3 (state aggregation), 2.6 (starting values) and 17.4
+(designing rewards). Their Exercise 1.2 asks about symmetry.
+
+That ends the first half of the course. [Lesson 11](11_planning.ipynb) starts the second, with tasks
+whose true values we can compute exactly. Lesson 14 returns to CartPole, with a better way to see its four
+variables, and lesson 15 puts a neural network in the table's place.
 """

@@ -4,7 +4,6 @@ import os
 import pickle
 import re
 import textwrap
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from qpole.checks.curriculum import Lesson
 from qpole.checks.dependencies import Dependencies, relinked
 from qpole.checks.policy import LocalAnswer, examine
 from qpole.checks.verdict import WIDTH
+from qpole.conforming import conforming
 from qpole.display import notebook_names, show_rich
 from qpole.errors import UserError
 from qpole.exercises import CURRICULUM
@@ -41,9 +41,8 @@ def own_environment(folder: str | Path = ".") -> Any:
     The reference stands in for any piece that is missing or does not pass, and this says which.
     """
     saved = _saved_lessons(Path(folder))
-    theirs = _passing_saved_pieces(saved) | _passing_pieces_here(saved)
-    if "state_index" in theirs:
-        theirs["state_index"] = _whole(theirs["state_index"])
+    passing = _passing_saved_pieces(saved) | _passing_pieces_here(saved)
+    theirs = {name: conforming(name, piece) for name, piece in passing.items()}
     if "Brain" in theirs:
         relinked(reference.following_options, theirs)(theirs["Brain"])
     program = {name: relinked(getattr(reference, name), theirs) for name in PIECES} | theirs
@@ -142,8 +141,3 @@ def _passing_saved_pieces(saved: SavedLessons) -> dict[str, Any]:
         else:
             print(f"{work.template.name}.ipynb cannot be checked: {marks}.")
     return {name: pickle.loads(data) for name, data in pieces.items() if name in PIECES}
-
-
-def _whole(index: Callable[..., Any]) -> Callable[..., int]:
-    """The check accepts 13.0 for 13, but NumPy takes no such row number."""
-    return lambda *arguments, **named: int(index(*arguments, **named))

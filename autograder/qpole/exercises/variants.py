@@ -7,9 +7,8 @@ import numpy as np
 from qpole import reference
 from qpole.checks.cases import Call, draw
 from qpole.checks.exercise import Exercise
-from qpole.exercises.q_update import (
-    target_cases,
-)
+from qpole.exercises.q_update import target_cases
+from qpole.exercises.sarsa_episodes import episode_cases
 
 
 def _sarsa_cases(rng: np.random.Generator) -> list[Call]:
@@ -26,6 +25,22 @@ SARSA_TARGET = Exercise(
         "Q-learning reads the largest entry of the next row. Which entry does SARSA read?",
         "The entry of the action that will really be taken, even if that is a bad one.",
         "Start from your `td_target`, and index the row where it took the maximum.",
+    ),
+)
+
+
+SARSA_EPISODE = Exercise(
+    reference.sarsa_episode,
+    episode_cases,
+    builds_on=[SARSA_TARGET],
+    hints=(
+        "The target needs the next action. So when must that action be chosen? And may the agent "
+        "then take a different one?",
+        "Choose each action once, as soon as you know its state. It is used twice: first in the "
+        "target of the step that has just ended, and then in the next call of `env.step`.",
+        "Reset, and choose the first action before the loop. In the loop: step, choose the next "
+        "action, update the cell of the old state and action, add up the reward, and move both "
+        "the state and the action on. Stop after a step that is terminated or truncated.",
     ),
 )
 

@@ -1,50 +1,75 @@
 """The capstone's score: how fast a recipe learns, and how well its agents then do."""
 
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
+from qpole.errors import UserError
+from qpole.experiments.intervals import Interval, percent_interval
 from qpole.experiments.sweeps import sweep
 from qpole.recipe import Recipe
+from qpole.recipes import BEST
 from qpole.reference import median_interval
 
 SEEDS = 600
+FEWEST_SEEDS = 8  # `median_interval` needs this many
 TEST_STEPS, STEADY = 500, 475
 # Each threshold that a recipe meets earns an equal share of the points.
 EPISODE_THRESHOLDS = (120, 70, 40, 25, 16)
 STEADY_THRESHOLDS = (0.35, 0.55, 0.75, 0.9, 0.97)
+_STEADY_PERCENTS = [round(100 * share) for share in STEADY_THRESHOLDS]
+
+
+def measure(recipe: Recipe, seeds: Iterable[int]) -> tuple[Interval, Interval]:
+    """The median number of episodes until the stop, and the percentage of steady agents."""
+    runs = sweep(recipe, seeds, evaluate_steps=TEST_STEPS)
+    assert runs.greedy_means is not None
+    if len(runs.seeds) < FEWEST_SEEDS:
+        raise UserError(
+            f"A 95% interval for a median needs at least {FEWEST_SEEDS} seeds, and this has "
+            f"{len(runs.seeds)}. Try seeds=range(10_000, 10_100)."
+        )
+    speed = Interval(float(np.median(runs.episodes)), *median_interval(runs.episodes.tolist()))
+    return speed, percent_interval(runs.greedy_means >= STEADY)
+
+
+def endurance(
+    limits: Sequence[int], recipe: Recipe = BEST, seeds: Sequence[int] = range(30)
+) -> np.ndarray:
+    """Mean lengths in greedy tests, by default of the model answer: a row per seed, by limit."""
+    return np.array([sweep(recipe, seeds, limit).greedy_means for limit in limits]).T
 
 
 @lru_cache(256)
 def score_card(recipe: Recipe, first_seed: int) -> tuple[float, str]:
     """The share of the points that `recipe` earns, and the card that shows why."""
-    runs = sweep(recipe, range(first_seed, first_seed + SEEDS), evaluate_steps=TEST_STEPS)
-    assert runs.greedy_means is not None
-    median, (low, high) = np.median(runs.episodes), median_interval(runs.episodes.tolist())
-    steady = np.mean(runs.greedy_means >= STEADY)
-    margin = 1.96 * np.sqrt(steady * (1 - steady) / SEEDS)
+    return card_for(*measure(recipe, range(first_seed, first_seed + SEEDS)))
 
-    fast = {f"{limit}": median <= limit for limit in EPISODE_THRESHOLDS}
-    firm = {f"{limit:.0%}": steady >= limit for limit in STEADY_THRESHOLDS}
+
+def card_for(speed: Interval, steady: Interval) -> tuple[float, str]:
+    """The share of the points for these two measures, and their card."""
+    fast = {f"{limit}": speed.estimate <= limit for limit in EPISODE_THRESHOLDS}
+    firm = {f"{limit}%": steady.estimate >= limit for limit in _STEADY_PERCENTS}
     met = [*fast.values(), *firm.values()]
     card = [
         f"Score card, over {SEEDS} seeds",
-        f"  Speed: a median of {median:g} episodes until the stop (95% interval {low} to {high})",
+        f"  Speed: a median of {speed.estimate:g} episodes until the stop "
+        f"(95% interval {speed.low:g} to {speed.high:g})",
         f"    at most  {_ticks(fast)}",
-        f"  Steadiness: {steady:.1%} of agents average {STEADY} or more of {TEST_STEPS} steps",
+        f"  Steadiness: {steady.estimate:.1f}% of agents average {STEADY} or more of {TEST_STEPS} "
+        f"steps ({steady.low:.1f} to {steady.high:.1f})",
         f"    at least {_ticks(firm)}",
         f"  {sum(met)} of {len(met)} thresholds met",
     ]
-    if any(low <= limit < high for limit in EPISODE_THRESHOLDS) or any(
-        abs(steady - limit) < margin for limit in STEADY_THRESHOLDS
-    ):
-        card.append(
-            "  One figure is so near a threshold that other seeds could put it either side."
-        )
+    near = [f"{limit} episodes" for limit in EPISODE_THRESHOLDS if speed.includes(limit)]
+    near += [f"{limit}%" for limit in _STEADY_PERCENTS if steady.includes(limit)]
+    for threshold in near:
+        card.append(f"  An interval includes {threshold}: other seeds could change that result.")
     return float(np.mean(met)), "\n".join(card)
 
 
-def _ticks(thresholds: dict[str, np.bool_]) -> str:
+def _ticks(thresholds: dict[str, bool]) -> str:
     return "".join(
         f"[{'x' if met else ' '}] {name:<6}" for name, met in thresholds.items()
     ).rstrip()

@@ -8,6 +8,7 @@ from typing import Any
 
 import gymnasium as gym
 
+from qpole.experiments.supervision import supervised
 from qpole.pictures.canvas import BLUE, GREY, SKY, canvas, show
 from qpole.recipe import Recipe
 from qpole.reference import moving_average
@@ -54,7 +55,10 @@ def curve_figure(lengths: Sequence[int], recipe: Recipe) -> Any:
 
 @contextmanager
 def live_curve(environment: Any, recipe: Recipe) -> Iterator[None]:
-    """Draw the learning curve of `environment` while it trains inside this block."""
+    """Draw the learning curve of `environment` while it trains inside this block.
+
+    A loop that overruns an episode, or the recipe's `max_episodes`, is stopped with a message.
+    """
     name, drawn_at = uuid.uuid4().hex, 0.0
 
     def draw(lengths: list[int], update: bool = True) -> None:
@@ -72,7 +76,8 @@ def live_curve(environment: Any, recipe: Recipe) -> Iterator[None]:
     watched = environment.env = Watched(environment.env, report)
     draw([], update=False)
     try:
-        yield
+        with supervised(environment, recipe.max_episodes):
+            yield
     finally:
         environment.env = watched.env
         draw(watched.lengths)

@@ -1,8 +1,11 @@
-"""Lesson 08: other targets for the same update."""
+"""Lesson 08: other targets for the same update, and SARSA's loop."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-__all__ = ["double_q_target", "expected_sarsa_target", "sarsa_target"]
+__all__ = ["double_q_target", "expected_sarsa_target", "sarsa_episode", "sarsa_target"]
 
 
 def sarsa_target(
@@ -12,6 +15,24 @@ def sarsa_target(
     if terminated:
         return reward
     return reward + gamma * next_values[next_action]
+
+
+def sarsa_episode(
+    env: Any, q_table: np.ndarray, policy: Callable[[int], int], eta: float, gamma: float
+) -> float:
+    """Play one episode, with a SARSA update after each step. Return the sum of its rewards."""
+    state, _ = env.reset()
+    action = policy(state)
+    total, done = 0.0, False
+    while not done:
+        next_state, reward, terminated, truncated, _ = env.step(action)
+        next_action = policy(next_state)
+        target = sarsa_target(reward, q_table[next_state], next_action, gamma, terminated)
+        q_table[state, action] += eta * (target - q_table[state, action])
+        state, action = next_state, next_action
+        total += reward
+        done = terminated or truncated
+    return total
 
 
 def expected_sarsa_target(

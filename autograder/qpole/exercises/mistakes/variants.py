@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qpole.exercises.mistakes import sarsa_episodes  # noqa: F401 (it adds the mistakes in the loop)
 from qpole.exercises.mistakes.q_update import (
     FUTURE_AFTER_END,
     LAST_REWARD_LOST,

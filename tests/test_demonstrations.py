@@ -1,0 +1,82 @@
+"""What keeps the demonstrations of lessons 06 to 09 running on a student's own pieces."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from qpole import Recipe, pictures, reference
+from qpole.clinic import admit, train_with
+from qpole.conforming import conforming
+from qpole.errors import UserError
+from qpole.experiments.supervision import Supervised
+from tests.rehearsal import crashes
+
+
+def play(env):
+    env.reset()
+    while not any(env.step(0)[2:4]):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("turn", "said"),
+    [
+        (lambda env: env.step(0), "another step after its episode had ended"),
+        (lambda env: env.reset(), "kept resetting"),
+        (play, "went on after 3 episodes"),
+    ],
+)
+def test_an_endless_loop_is_stopped_with_a_next_step(turn, said):
+    env = Supervised(gym.make("CartPole-v1"), "my_loop", 3)
+    env.reset(seed=0)
+    with pytest.raises(UserError, match=f"my_loop .*{said}.* Go back to its check"):
+        for _ in range(1000):
+            turn(env)
+
+
+def test_the_live_curve_stops_a_trainer_that_ignores_its_limit():
+    trainer = reference.Environment(Recipe(), 0)
+    plain = trainer.env
+    with (
+        pytest.raises(UserError, match="after 5 episodes"),
+        pictures.live_curve(trainer, Recipe(max_episodes=5)),
+    ):
+        trainer.run()
+    assert trainer.env is plain
+
+
+def test_a_conforming_class_gives_whole_numbers_and_leaves_the_original_alone():
+    class Agent:
+        def get_action(self, observation, episode):
+            return 1.0
+
+    assert type(conforming("Agent", Agent)().get_action(None, episode=0)) is int
+    assert type(Agent().get_action(None, 0)) is float
+
+
+def test_the_whole_program_runs_on_lists_and_floats():
+    answers = {
+        "bins": "def bins(low, high, num):\n"
+        "    return tuple(low + (high - low) * i / num for i in range(1, num))",
+        "make_q_table": "def make_q_table(num_states, num_actions, rng):\n"
+        "    return rng.random((num_states, num_actions)).tolist()",
+        "decide_action": "def decide_action(values, epsilon, rng):\n"
+        "    explore = rng.random() < epsilon\n"
+        "    return float(rng.integers(len(values)) if explore else np.argmax(values))",
+    }
+    assert crashes("06_environment", answers) == []
+
+
+def test_a_patient_trains_on_an_index_that_gives_floats():
+    def index(digits, sizes):
+        return sum(digit * np.prod(sizes[:i]) for i, digit in enumerate(digits))
+
+    brief = Recipe(max_steps=20, success_steps=20)
+    assert train_with(brief, state_index=index).lengths == train_with(brief).lengths
+
+
+def test_only_a_broken_index_moves_the_rows_for_random_play():
+    rows = {letter: admit(letter).random_rows for letter in "ABD"}
+    assert rows["B"] <= 21 < rows["A"] == rows["D"]
+    with pytest.raises(UserError, match="no patient 'E'"):
+        admit("E")
