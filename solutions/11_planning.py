@@ -42,6 +42,7 @@ state 1.
 
 Rules that a program can read are called a **model**. Ours are nested lists: `mdp[state][action]` is
 a list of **outcomes**, and each outcome is a tuple `(probability, next_state, reward, terminated)`.
+In the `def` lines below, `MDP` is our name for this shape of list.
 """
 
 # %%
@@ -382,6 +383,7 @@ learned anything. Counting before the update makes the first $n$ equal to 1, and
 r"""
 Each step starts from a random state and action, so every cell gets tried. We use $\gamma = 0.9$, which
 learns faster than 0.99. Each rate is tried on eight seeds, because one run could be lucky.
+Both axes are logarithmic: equal distances mean equal factors.
 """
 
 # %%

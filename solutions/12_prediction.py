@@ -171,7 +171,10 @@ each state's distance from its exact value, take the mean, and take the square r
 
 # %%
 def errors_of(update, walk, episodes, start, *settings):
-    """Learn from `episodes` in turn, and return the error after each."""
+    """Learn from `episodes` in turn, and return the error after each.
+
+    `settings` are the last arguments of `update`: eta, gamma and any others.
+    """
     values, errors = np.full(walk.size, start), []
     for states, rewards in episodes:
         update(values, states, rewards, *settings)

@@ -6,6 +6,7 @@ Q-learning uses each step once, and then forgets it. That is wasteful when real 
 costly, as they are for a robot. In lesson 11 we planned with a model and needed no real steps, but
 someone had to give us the model. This lesson's agent *learns* its model, and plans with it between
 real steps. The idea is called **Dyna**. At the end, you design and build an agent of your own.
+This lesson builds on lessons 01 to 06, and 11.
 
 **By the end you can:**
 
@@ -153,6 +154,15 @@ follow a world that changes. With no planning steps, this is exactly Q-learning,
 both sides of our comparison.
 """
 
+# %% [markdown]
+r"""
+## How much does planning help?
+
+We train agents with $n$ = 0, 5 and 50 planning steps for each real step, on 15 seeds each. They keep the
+settings in `__init__`: $\eta = 0.1$, $\gamma = 0.95$ and $\varepsilon = 0.1$. `episode_lengths` is a loop like
+lesson 06's: it calls `act`, moves the agent, and calls `learn`.
+"""
+
 # %% ask="fifty-replays"
 
 # %%
@@ -284,7 +294,8 @@ next updates take the extra value away.
 
 # %% [markdown]
 r"""
-The next class extends yours. It keeps the waiting times, and swaps in your new way of planning. We
+The next class extends yours: `super()` calls the methods that you wrote. It adds the waiting times, and
+uses your new way of planning. We
 compare three agents, each with 10 planning steps. The maze has no randomness, so they can use $\eta = 1$.
 In the figure, a steeper line means a shorter route.
 """
@@ -375,7 +386,7 @@ moves in it.
 
 # %%
 print("\n".join(" ".join(row) for row in FloorPlan(seed=0).layout))
-env = Warehouse(seed=0, budget=100)
+env = Warehouse(seed=0, budget=100)  # the seed decides the floor plan
 print("reset:", env.reset())
 for move in (2, 3, 0, 3):
     print(f"step({move}):", env.step(move))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from qpole import CheckFailed, check
+from qpole.exercises.planning import HILL
 from qpole.experiments import planning
 from qpole.experiments.planning import EndlessSweeps, exact_values, frozen_lake, random_steps
 from qpole.reference import (
@@ -67,10 +68,8 @@ def test_what_the_lesson_says_of_the_lake():
 
 
 def test_the_sum_by_hand_is_the_references():
-    from qpole.exercises.planning import SMALL
-
     climbing = CURRICULUM.questions["gamble-value"].right
-    assert action_values(SMALL, 0, [4, 10], 0.9) == pytest.approx([4.6, climbing])
+    assert action_values(HILL, 0, [4, 10], 0.9) == pytest.approx([4.6, climbing])
 
 
 def test_random_steps_follow_the_model():

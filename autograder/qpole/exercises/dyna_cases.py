@@ -14,6 +14,13 @@ _NOT_FROM_RNG = Mismatch(
 )
 
 
+def _planning_call(name: str, arguments: dict[str, Any]) -> str:
+    """A planner's call, with the model's keys and values as the tuples that they are."""
+    model = arguments["model"]
+    call = shown_call(name, arguments).replace(shown(plain(model)), repr(model))
+    return f"{call[:-1]}, rng=rng)"
+
+
 class _ByFrequency(Case):
     """Two pieces have the same fault here if they break the same expectation."""
 
@@ -103,7 +110,7 @@ class Replay(TableUpdate):
     """Planning whose result is the same whatever it draws."""
 
     def describe(self, name: str) -> str:
-        return f"{super().describe(name)[:-1]}, rng=rng)"
+        return _planning_call(name, self.arguments)
 
     def observe(self, piece: Any, seen: Behaviour) -> None:
         given = {name: copy(value) for name, value in self.arguments.items()}
@@ -131,8 +138,8 @@ class Sampling(_ByFrequency):
         self.seed = int(rng.integers(2**32))
 
     def describe(self, name: str) -> str:
-        call = shown_call(name, {"q_table": np.zeros((5, 3))} | self.arguments)
-        return f"{call[:-1]}, rng=rng), " + ("once" if self.calls == 1 else f"{self.calls} times")
+        call = _planning_call(name, {"q_table": np.zeros((5, 3))} | self.arguments)
+        return call if self.calls == 1 else f"{call}, {self.calls} times"
 
     def _updates(self, piece: Any) -> list[list[float]]:
         table, rng = np.zeros((5, 3)), np.random.default_rng(self.seed)
@@ -181,5 +188,7 @@ class Learning(TableUpdate):
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         if not close(seen["model"], right["model"]):
-            return Mismatch(shown(right["model"]), shown(seen["model"]), where="self.model")
+            as_tuples = str.maketrans("[]", "()")
+            expected, got = (shown(one["model"]).translate(as_tuples) for one in (right, seen))
+            return Mismatch(expected, got, where="self.model")
         return super().compare(seen, right)

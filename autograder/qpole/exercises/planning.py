@@ -10,14 +10,14 @@ from qpole import reference
 from qpole.checks.cases import Behaviour, Call, Case, Mismatch, draw, ramp, with_variations
 from qpole.checks.exercise import Exercise
 from qpole.checks.limits import OutOfTime
-from qpole.checks.values import close, is_number, shown
+from qpole.checks.values import close, is_number, shown, shown_call
 from qpole.exercises import q_update
 from qpole.experiments.planning import EndlessSweeps, LimitedModel, as_arrays, exact_values
 from qpole.reference.planning import MDP
 
 SETTLED = 1e-4  # how far apart two sound orders of sweeps, or two tied actions, may be
-# The lesson's example: in state 0, rest for 1 or gamble on reaching state 1, where 10 is waiting.
-SMALL: MDP = [
+# The lesson's `hill`: in state 0, rest for 1, or try to climb to state 1, where 10 is waiting.
+HILL: MDP = [
     [[(1.0, 0, 1.0, False)], [(0.25, 1, 2.0, False), (0.75, 0, -1.0, False)]],
     [[(1.0, 0, 0.0, False)], [(1.0, 1, 10.0, True)]],
 ]
@@ -111,10 +111,24 @@ SLIPPERY_CORRIDOR = Exercise(
 )
 
 
+class _OnModel(Call):
+    """A call whose first argument is an MDP, which is shown one action to a line."""
+
+    def describe(self, name: str) -> str:
+        others = dict(self.arguments)
+        mdp = others.pop("mdp")
+        if mdp is HILL:
+            return shown_call(name, others).replace("(", "(hill, ", 1)
+        lines = [shown_call(name, others).replace("(", "(mdp, ", 1) + ", where"]
+        for state, actions in enumerate(mdp):
+            lines += [f"mdp[{state}][{action}] = {one}" for action, one in enumerate(actions)]
+        return "\n".join(lines)
+
+
 def _action_value_cases(rng: np.random.Generator) -> list[Call]:
     def case(decimals: int | None) -> Call:
         mdp = _random_mdp(rng, -3, 3, int(rng.integers(1, 4)))
-        return Call(
+        return _OnModel(
             mdp=mdp,
             state=int(rng.integers(len(mdp))),
             values=draw(rng, -5, 5, decimals, len(mdp)),
@@ -122,7 +136,7 @@ def _action_value_cases(rng: np.random.Generator) -> list[Call]:
         )
 
     fixed = [
-        Call(mdp=SMALL, state=state, values=np.array([4.0, 10.0]), gamma=gamma)
+        _OnModel(mdp=HILL, state=state, values=np.array([4.0, 10.0]), gamma=gamma)
         for gamma in (0.9, 0.0, 1.0)
         for state in (0, 1)
     ]
@@ -143,7 +157,7 @@ ACTION_VALUES = Exercise(
 )
 
 
-class _Sweeps(Call):
+class _Sweeps(_OnModel):
     """Any order of sweeps will do. Sweeps that never settle are stopped early."""
 
     slack = SETTLED
@@ -157,7 +171,7 @@ class _Sweeps(Call):
 
 def _problems(rng: np.random.Generator) -> list[tuple[MDP, float, str]]:
     """Models, each with a discount and a category."""
-    problems = [(SMALL, 0.5, ""), (CHAIN, 0.8, ""), (SMALL, 0.0, ""), (TIED, 0.6, "")]
+    problems = [(HILL, 0.5, ""), (CHAIN, 0.8, ""), (HILL, 0.0, ""), (TIED, 0.6, "")]
     problems.append((MIDDLE, 0.7, ""))
     for low, high, category in [(0, 3, ""), (-3, -0.5, "costs")]:
         for actions in (2, 3):
@@ -236,7 +250,7 @@ class _Improvement(_Policies):
 
 def _improvement_cases(rng: np.random.Generator) -> list[Call]:
     cases: list[Call] = [
-        _Improvement(mdp=SMALL, values=np.array([0.0, 20.0]), gamma=gamma) for gamma in (0.9, 0.1)
+        _Improvement(mdp=HILL, values=np.array([0.0, 20.0]), gamma=gamma) for gamma in (0.9, 0.1)
     ]
     for mdp, gamma, _ in _problems(rng)[1:] + _problems(rng)[5:]:
         cases.append(_Improvement(mdp=mdp, values=draw(rng, -9, 9, 1, len(mdp)), gamma=gamma))

@@ -1,7 +1,11 @@
 """Lesson 11: known mistakes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from qpole.checks.exercise import Evidence, Exercise
+from qpole.checks.values import close
 from qpole.exercises.planning import (
     ACTION_VALUES,
     EVALUATE_POLICY,
@@ -25,10 +29,36 @@ LAST_STATE_DECIDES = (
     "The sweeps stop as soon as one state has settled. They must go on until the largest change "
     "in any state is tiny."
 )
+STOPS_TOO_SOON = (
+    "The values are close, but not close enough. Keep sweeping until no value changes by 1e-8 or "
+    "more, and do not round the result."
+)
 TOO_FEW_SWEEPS = (
     "This is right when the values settle quickly, but not with a discount close to 1. No fixed "
     "number of sweeps suits every model: go on until no value changes by 1e-8 or more."
 )
+
+
+def _nearly_right(exercise: Exercise) -> Callable[[Evidence], bool]:
+    """Recognises values that are always within about 2% of the right ones."""
+
+    def is_near(case, seen):
+        right = exercise.expected(case)["value"]
+        return close(seen.get("value"), right, slack=0.05 + 0.02 * np.abs(right).max())
+
+    return lambda evidence: all(
+        is_near(case, seen) and not seen["changed"] for case, seen in evidence
+    )
+
+
+def _gives_dictionaries(evidence: Evidence) -> bool:
+    return all(isinstance(seen.get("value"), dict) for _, seen in evidence)
+
+
+@SLIPPERY_CORRIDOR.mistake(recognised_by=_gives_dictionaries)
+def dictionary(length, slip):
+    """This returns a dictionary. The later exercises expect nested lists, like `hill`."""
+    return {state: [[], []] for state in range(length + 1)}
 
 
 @SLIPPERY_CORRIDOR.mistake
@@ -346,6 +376,20 @@ def too_few_sweeps(mdp, policy, gamma):
     return values
 
 
+@EVALUATE_POLICY.mistake(says=STOPS_TOO_SOON, recognised_by=_nearly_right(EVALUATE_POLICY))
+def stops_too_soon(mdp, policy, gamma):
+    values, before = np.zeros(len(mdp)), np.inf
+    while np.abs(values - before).max() > 1e-3:
+        before = values
+        values = np.array(
+            [
+                np.dot(policy[state], action_values(mdp, state, values, gamma))
+                for state in range(len(mdp))
+            ]
+        )
+    return values
+
+
 @IMPROVE_POLICY.mistake
 def actions_for_table(mdp, values, gamma):
     """These are the right actions, but a policy here is a table. Each state needs a row with one
@@ -528,6 +572,17 @@ def too_few_sweeps(mdp, gamma):
     values = np.zeros(len(mdp))
     for _ in range(100):
         values = [max(action_values(mdp, state, values, gamma)) for state in range(len(mdp))]
+    return values
+
+
+@VALUE_ITERATION.mistake(says=STOPS_TOO_SOON, recognised_by=_nearly_right(VALUE_ITERATION))
+def stops_too_soon(mdp, gamma):
+    values, before = np.zeros(len(mdp)), np.inf
+    while np.abs(values - before).max() > 1e-3:
+        before = values
+        values = np.array(
+            [max(action_values(mdp, state, values, gamma)) for state in range(len(mdp))]
+        )
     return values
 
 

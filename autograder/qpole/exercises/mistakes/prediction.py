@@ -106,6 +106,15 @@ def discounted_from_the_start(rewards, gamma):
     return [gamma**t * future for t, future in enumerate(returns[::-1])]
 
 
+@ALL_RETURNS.mistake
+def zero_on_the_end(rewards, gamma):
+    """The list ends with the 0 that follows the last step. Return one entry per reward."""
+    returns = [0]
+    for reward in rewards[::-1]:
+        returns.insert(0, reward + gamma * returns[0])
+    return returns
+
+
 @MONTE_CARLO_UPDATE.mistake(says=NOT_IN_PLACE)
 def not_in_place(values, states, rewards, eta, gamma):
     values, returns = values.copy(), all_returns(rewards, gamma)
@@ -163,6 +172,14 @@ def all_at_once(values, states, rewards, eta, gamma):
     """A state that is visited twice is updated only once. Indexing an array with a list of states
     does not repeat an update, so use a loop."""
     values[states] += eta * (np.array(all_returns(rewards, gamma)) - values[states])
+
+
+@MONTE_CARLO_UPDATE.mistake
+def weights_swapped(values, states, rewards, eta, gamma):
+    """The two weights have changed places. The old value keeps the share 1 - eta, and the return
+    gets the share eta."""
+    for state, target in zip(states, all_returns(rewards, gamma)):
+        values[state] = eta * values[state] + (1 - eta) * target
 
 
 @TD_ERROR.mistake
@@ -406,6 +423,21 @@ def rewards_start_late(values, states, rewards, t, n, gamma):
     if end < len(states):
         total += gamma**n * values[states[end]]
     return total
+
+
+@N_STEP_RETURN.mistake
+def one_past_the_end(values, states, rewards, t, n, gamma):
+    """When the episode ends after exactly n steps, this looks for a state, and there is none. The
+    last position in `states` is `len(states) - 1`."""
+    total = sum(gamma**k * reward for k, reward in enumerate(rewards[t : t + n]))
+    return total + (gamma**n * values[states[t + n]] if t + n <= len(states) else 0)
+
+
+@N_STEP_RETURN.mistake
+def n_as_a_position(values, states, rewards, t, n, gamma):
+    """The rewards stop at position n. `n` counts steps from t, so they stop at t + n."""
+    total = sum(gamma**k * reward for k, reward in enumerate(rewards[t:n]))
+    return total + (gamma**n * values[states[t + n]] if t + n < len(states) else 0)
 
 
 @TD_LAMBDA_UPDATE.mistake(says=NOT_IN_PLACE)
