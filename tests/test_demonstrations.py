@@ -45,13 +45,20 @@ def test_the_live_curve_stops_a_trainer_that_ignores_its_limit():
     assert trainer.env is plain
 
 
-def test_a_conforming_class_gives_whole_numbers_and_leaves_the_original_alone():
+def test_a_conforming_class_takes_the_references_names_and_gives_its_types():
     class Agent:
-        def get_action(self, observation, episode):
-            return 1.0
+        def __init__(self, settings, count, generator):
+            self.get_action = lambda seen, number: float(number)
 
-    assert type(conforming("Agent", Agent)().get_action(None, episode=0)) is int
-    assert type(Agent().get_action(None, 0)) is float
+        def update_q_function(self, o, a, r, o2, end):
+            self.learned = (o, a, r, o2, end)
+
+    agent = conforming("Agent", Agent)(None, num_actions=2, rng=None)
+    assert repr(agent.get_action(episode=1, observation=None)) == "1"
+    assert repr(agent.get_action(None, number=0)) == "0"
+    agent.update_q_function(1, 2, terminated=5, next_observation=4, reward=3)
+    assert agent.learned == (1, 2, 3, 4, 5)
+    assert repr(Agent(None, 2, None).get_action(None, 1)) == "1.0"
 
 
 def test_the_whole_program_runs_on_lists_and_floats():
