@@ -205,7 +205,13 @@ that tosses a coin. One episode could be luck, so each policy plays 200, from di
 # %% ask="lean-length"
 
 # %%
-from qpole.experiments.watching import OneEpisode  # stops a run_episode that never ends
+from qpole.experiments.supervision import Supervised
+
+
+def play(policy, seed):
+    """Call your run_episode, but stop it if a mistake keeps it going after one episode."""
+    return run_episode(Supervised(env, "run_episode", episodes=1), policy, seed)
+
 
 rng = np.random.default_rng(0)  # a source of random numbers, with a seed of its own
 policies = {
@@ -214,7 +220,7 @@ policies = {
 }
 lengths = {}
 for name, policy in policies.items():
-    lengths[name] = [run_episode(OneEpisode(env), policy, seed) for seed in range(200)]
+    lengths[name] = [play(policy, seed) for seed in range(200)]
     print(f"{name}: mean {np.mean(lengths[name]):.0f} steps, best {max(lengths[name])}")
 
 pictures.histograms(
@@ -249,7 +255,7 @@ def lean_and_record(observation):
     return int(lean_policy(observation))
 
 
-run_episode(OneEpisode(env), lean_and_record, seed=3)
+play(lean_and_record, seed=3)
 pictures.lines(
     {"lean policy": angles},
     "step",
