@@ -23,6 +23,8 @@ _LESSONS = (
     "11_planning",
     "12_prediction",
     "13_dyna",
+    "14_tiles",
+    "15_dqn",
 )
 
 

@@ -1,5 +1,6 @@
 """The lessons' figures and films. Each function draws one, from the student's own data."""
 
+from qpole.pictures.approximation import heat_maps, network_diagram, seed_dots, tilings
 from qpole.pictures.cartpole import (
     bins_over_data,
     cartpole_diagram,
@@ -29,15 +30,19 @@ __all__ = [
     "explorer",
     "film",
     "gamble_diagram",
+    "heat_maps",
     "histograms",
     "intervals",
     "lines",
     "live_curve",
+    "network_diagram",
     "parts_and_signs",
     "patient_charts",
     "policy_maps",
     "row_visits",
+    "seed_dots",
     "target_backups",
+    "tilings",
     "transitions",
     "value_grids",
     "values_and_arrows",

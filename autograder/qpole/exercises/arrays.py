@@ -1,0 +1,48 @@
+"""A case for functions that must return NumPy arrays, since later cells index with them."""
+
+from typing import Any
+
+import numpy as np
+
+from qpole.checks.cases import Behaviour, Call, Mismatch
+
+
+class ArrayCall(Call):
+    """Call a function that returns an array or several, and compare their types as well."""
+
+    def observe(self, piece: Any, seen: Behaviour) -> None:
+        def noting_the_type(*arguments: Any) -> Any:
+            result = piece(*arguments)
+            seen["type"] = self.type_of(result)
+            return result
+
+        super().observe(noting_the_type, seen)
+
+    def type_of(self, result: Any) -> str:
+        if isinstance(result, np.ndarray):
+            return "a NumPy array"
+        if isinstance(result, list | tuple) and all(isinstance(one, np.ndarray) for one in result):
+            return "several NumPy arrays"
+        return f"a {type(result).__name__}"
+
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
+        mismatch = super().compare(seen, right)
+        if mismatch is None and seen["type"] != right["type"]:
+            return Mismatch(right["type"], f"the right numbers, in {seen['type']}", "wrong-shape")
+        return mismatch
+
+    def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
+        if super().compare(seen, example):
+            return False
+        # The type counts only for a mistake whose numbers are right and whose type is wrong.
+        return example["type"] == right["type"] or seen["type"] == example["type"]
+
+
+class IndexCall(ArrayCall):
+    """Call a function that returns an array of row numbers, which floats cannot be."""
+
+    def type_of(self, result: Any) -> str:
+        if not isinstance(result, np.ndarray):
+            return super().type_of(result)
+        whole = np.issubdtype(result.dtype, np.integer)
+        return "a NumPy array of integers" if whole else "a NumPy array of floats"
