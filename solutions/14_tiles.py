@@ -488,8 +488,7 @@ ends of the track.
 """
 
 # %%
-from qpole.experiments.playing import greedy_policy
-from qpole.recipes import BEST
+from qpole.experiments.playing import capstone_policy
 
 
 def cart_positions(policy, limit=10_000):
@@ -502,12 +501,10 @@ def cart_positions(policy, limit=10_000):
     return positions
 
 
-capstone = Environment(BEST, seed=0)
-capstone.run()
 pictures.lines(
     {
         "your tiles": cart_positions(lambda seen: environment.agent.get_action(seen, 0)),
-        "lesson 10's table": cart_positions(greedy_policy(capstone.agent.brain)),
+        "lesson 10's table": cart_positions(capstone_policy(seed=0)),
     },
     "step",
     "cart position (m)",

@@ -68,6 +68,31 @@ EQUIVALENT = {
     "value_iteration: values[state] = max(action_values(mdp, state, before, gamma))": (
         "a sweep may use the old values"
     ),
+    "active_tiles: return rows + stride * np.arange(len(offset))": "the lengths are equal",
+    "active_tiles: return rows + stride * np.arange(len(rows))": "the lengths are equal",
+    "semi_gradient_update: weights[tiles, action] += eta / len(next_tiles) * error": (
+        "the lengths are equal"
+    ),
+    "TileAgent: self.offsets = tile_offsets(settings.num_tilings, sum(settings.num_bins))": (
+        "offsets beyond the last variable are never read"
+    ),
+    "loss_gradients: rows = np.arange(len(actions))": "the lengths are equal",
+    "loss_gradients: rows = np.arange(len(hidden))": "the lengths are equal",
+    "loss_gradients: rows = np.arange(len(targets))": "the lengths are equal",
+    "loss_gradients: rows = np.arange(len(values))": "the lengths are equal",
+    "loss_gradients: d_sums = d_values @ network[2].T * (hidden != 0)": "a ReLU is never negative",
+    "DQNAgent: return decide_action(values[-1], self.settings.epsilon, self.rng)": (
+        "the batch has one row"
+    ),
+    "DQNAgent: self.steps -= 1": "counting down meets the multiples at the same steps",
+    "DQNAgent: if self.steps % self.settings.copy_every <= 0:": "a remainder is never negative",
+    **{
+        "loss_gradients: "
+        f"d_values[rows, actions] = (values[rows, actions] - targets) / len({name})": (
+            "the lengths are equal"
+        )
+        for name in ("actions", "d_values", "hidden", "rows", "targets", "values")
+    },
 }
 # Any design that learns the task is right, so a mutant that passes is one more right answer.
 JUDGED_BY_RESULTS = {"train_courier"}
