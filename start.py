@@ -121,9 +121,16 @@ def hand_over(command: list[str]) -> int:
     return subprocess.call(command)
 
 
+def with_command(arguments: list[str]) -> list[str]:
+    """Options with no command before them, such as --port=8931, are for `lab`."""
+    if arguments and (not arguments[0].startswith("-") or arguments[0] in ("-h", "--help")):
+        return arguments
+    return ["lab", *arguments]
+
+
 def main(arguments: list[str]) -> int:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    name, *rest = arguments or ["lab"]
+    name, *rest = with_command(arguments)
     try:
         install(EXTRAS.get(name, []))
     except KeyboardInterrupt:

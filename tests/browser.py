@@ -54,19 +54,51 @@ def wait_for_kernel(page):
     )
 
 
-def run_cell(page, cell_id, source=None):
-    """Select a cell, type `source` over it if given, and run it. Return the cell's element."""
+def command(page, name, **arguments):
+    """Run a JupyterLab command to its end. One that runs cells may fail with them."""
+    page.evaluate(
+        "async ([name, args]) => { await jupyterapp.commands.execute(name, args).catch(() => {}) }",
+        [name, arguments],
+    )
+
+
+def find_cell(page, cell_id):
+    """A cell's element. This neither selects it nor scrolls."""
+    page.evaluate(
+        """id => {
+            const cells = jupyterapp.shell.currentWidget.content.widgets;
+            cells.find(cell => cell.model.id == id).node.dataset.cell = id;
+        }""",
+        cell_id,
+    )
+    return page.locator(f'[data-cell="{cell_id}"]')
+
+
+def select_cell(page, cell_id, source=None):
+    """Select a cell, and type `source` over it if given. Return the cell's element."""
     page.evaluate(
         """async id => {
             const notebook = jupyterapp.shell.currentWidget.content;
             notebook.activeCellIndex = notebook.widgets.findIndex(cell => cell.model.id == id);
             await notebook.scrollToItem(notebook.activeCellIndex, 'start');
-            notebook.activeCell.node.dataset.cell = id;
         }""",
         cell_id,
     )
-    cell = page.locator(f'[data-cell="{cell_id}"]')
+    cell = find_cell(page, cell_id)
     if source:
         cell.locator(".cm-content").fill(source)
-    page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-cell') }")
     return cell
+
+
+def run_cell(page, cell_id, source=None):
+    """As `select_cell`, and run the cell to its end."""
+    cell = select_cell(page, cell_id, source)
+    command(page, "notebook:run-cell")
+    return cell
+
+
+def restart_kernel(page):
+    page.evaluate(
+        "async () => { await jupyterapp.shell.currentWidget.sessionContext.restartKernel() }"
+    )
+    wait_for_kernel(page)

@@ -34,7 +34,7 @@ def test_progress_says_what_passes_and_what_is_next(tmp_path, capsys):
     assert "01_cartpole 2 of 2 checks pass, 1 of 1 written" in said
     assert "02_discretize 2 of 3 checks pass, 0 of 1 written" in said
     assert "03_q_update not started 04_exploration cannot be read" in said
-    assert "Next: mend digitize in 02_discretize.ipynb" in said and "one too low" in said
+    assert "Next: fix digitize in 02_discretize.ipynb" in said and "one too low" in said
 
 
 def test_the_last_run_uses_the_students_pieces_and_names_the_rest(tmp_path, capsys):

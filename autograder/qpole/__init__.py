@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from qpole.display import in_notebook
 from qpole.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -44,4 +45,15 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'qpole' has no attribute {name!r}")
+    load_ipython_extension()
     return getattr(import_module(_HOMES[name]), name)
+
+
+def load_ipython_extension(shell: Any = None) -> None:
+    """In a notebook, add a next step to errors. `qpole lab` has each kernel call this at once."""
+    if in_notebook():
+        guide = import_module("qpole.student.guide")
+        guide.attach(shell or import_module("IPython").get_ipython())
+
+
+load_ipython_extension()

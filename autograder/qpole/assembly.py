@@ -13,7 +13,7 @@ from qpole.checks.dependencies import Dependencies, relinked
 from qpole.checks.policy import LocalAnswer, examine
 from qpole.checks.verdict import WIDTH
 from qpole.conforming import conforming
-from qpole.display import notebook_names, show_rich
+from qpole.display import code_block, notebook_names, show_rich
 from qpole.errors import UserError
 from qpole.exercises import CURRICULUM
 from qpole.grader.batch import run_batch
@@ -74,7 +74,7 @@ def show_program(folder: str | Path = ".") -> None:
         print(textwrap.fill(_NOT_HERE.format(", ".join(dict.fromkeys(absent))), WIDTH))
     # One cell may hold several pieces.
     text = "\n\n".join(dict.fromkeys(texts))
-    show_rich({"text/markdown": f"```python\n{text}\n```", "text/plain": text})
+    show_rich({"text/markdown": code_block(text), "text/plain": text})
 
 
 def _bare(source: str) -> str:

@@ -150,11 +150,13 @@ def _work_folder(given: Path | None) -> Path:
 def _lab(arguments: Arguments) -> int:
     """Copy the lessons to a folder, never over your work, and open JupyterLab there.
     Other options, written as --name=value, go to JupyterLab."""
-    from qpole.student.workspace import add_lessons, open_lab
+    from qpole.student.workspace import add_lessons, open_lab, require_joined
 
+    require_joined(arguments.rest)
     folder = _work_folder(arguments.folder)
     added = add_lessons(folder, arguments.solutions)
     _say([f"Your lessons are in {folder.resolve()} ({len(added)} notebooks added)."])
+    _say(["To stop, save your notebook and press Ctrl+C here."])
     return open_lab(folder, arguments.rest)
 
 

@@ -26,6 +26,12 @@ def show_rich(forms: dict[str, Any], **options: Any) -> Any:
     return display(forms, raw=True, **options)
 
 
+def code_block(source: str) -> str:
+    """Markdown for code whose long lines scroll sideways, where a notebook would break them."""
+    frame = '<div style="overflow-x:auto;margin-bottom:1em"><div style="width:max-content">'
+    return f"{frame}\n\n```python\n{source}\n```\n\n</div></div>"
+
+
 def notebook_names() -> dict[str, Any]:
     """The running notebook's variables. Empty anywhere else."""
     return sys.modules["IPython"].get_ipython().user_ns if in_notebook() else {}

@@ -24,7 +24,7 @@ import psutil
 from qpole import CheckFailed, Recipe, check, score, sweep
 from qpole.checks import Exercise
 from qpole.classroom import synthetic
-from qpole.pictures import canvas, sliders
+from qpole.pictures import sliders
 from qpole.recipes import BEST
 from qpole.reference import Environment
 from qpole.student.workspace import add_lessons
@@ -130,7 +130,6 @@ def training(folder):
         code, cache = "import qpole; qpole.sweep(qpole.Recipe(), [0])", str(folder / "numba")
         print(f"first sweep, {state}: {python(code, env={'NUMBA_CACHE_DIR': cache})[0]:.1f} s")
 
-    canvas.in_notebook = lambda: True  # figures are rendered only in a notebook
     timed(sliders.redraw, sliders.DEFAULTS)
     moves = [{"eta": 0.05}, {"eta": 1.0}, {"bins": 2}, {"bins": 10}, {"gamma": 0.5}]
     moves += [{"mirror": True}, {"epsilon_start": 0.0}, {"bins": 10, "mirror": True, "eta": 0.1}]

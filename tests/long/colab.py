@@ -30,6 +30,8 @@ MOVE_A_SLIDER = """
 import ipywidgets
 sliders = [w for w in ipywidgets.Widget.widgets.values() if isinstance(w, ipywidgets.IntSlider)]
 sliders[0].set_state({"value": 4})
+pages = [w.value for w in ipywidgets.Widget.widgets.values() if isinstance(w, ipywidgets.HTML)]
+print([page.partition("alt=")[2] for page in pages])
 """
 
 
@@ -64,7 +66,7 @@ def run_lesson(lesson, path, folder, python):
     said, shown = shown_in(book), [output.get("data", {}) for output in outputs_of(book)]
     assert "Hint 1" in said and "Why it works" in said
     if has_sliders:
-        default, moved = said.split("default: median ")[1].split("; yours: median ")[:2]
+        default, moved = said.split("default: median ")[-1].split("; yours: median ")[:2]
         assert not moved.startswith(f"{default}."), "the slider did not redraw the figure"
     figures = sum("image/png" in forms for forms in shown)
     films = sum("<video" in forms.get("text/html", "") for forms in shown)

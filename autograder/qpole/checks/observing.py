@@ -12,6 +12,7 @@ import numpy as np
 
 from qpole.checks.cases import Behaviour, Case
 from qpole.checks.limits import is_students, run_stoppable
+from qpole.errors import odd_character
 
 
 class Raised(TypedDict):
@@ -48,7 +49,7 @@ def describe_error(error: BaseException, piece: Any = None) -> Raised:
     ]
     return {
         "type": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
-        "message": str(error)[:300],
+        "message": odd_character(error) or str(error)[:300],
         "lines": lines,
         "self": isinstance(piece, type) and _forgot_self(error, piece),
     }

@@ -46,13 +46,21 @@ def png_of(figure: Any) -> bytes:
     return file.getvalue()
 
 
-def show(figure: Any, alt: str, **options: Any) -> Any:
-    if not in_notebook():
-        return print(f"Figure: {alt}")
+def forms_of(figure: Any, alt: str) -> dict[str, str]:
+    """A figure in each form that a notebook may show, by MIME type."""
     data = base64.b64encode(png_of(figure)).decode()
     # JupyterLab drops the alt text of a bare PNG, so the picture also goes as HTML.
     tag = (
         f'<img src="data:image/png;base64,{data}" alt="{html.escape(alt)}" style="max-width:100%">'
     )
-    forms = {"image/png": data, "text/html": tag, "text/plain": f"Figure: {alt}"}
+    return {"image/png": data, "text/html": tag, "text/plain": f"Figure: {alt}"}
+
+
+def show(figure: Any, alt: str, **options: Any) -> Any:
+    if not in_notebook():
+        return print(f"Figure: {alt}")
+    return show_forms(forms_of(figure, alt), alt, **options)
+
+
+def show_forms(forms: dict[str, str], alt: str, **options: Any) -> Any:
     return show_rich(forms, metadata={"image/png": {"alt": alt}}, **options)

@@ -1,19 +1,19 @@
 """Sliders that retrain a hundred agents."""
 
-import uuid
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from qpole.display import in_notebook
-from qpole.pictures.canvas import canvas, show
+from qpole.pictures.canvas import canvas, forms_of, show, show_forms
 from qpole.pictures.charts import draw_histograms
 from qpole.recipe import Recipe
 
 SEEDS = range(100)
 # Training stops here, which keeps even a hopeless recipe quick to redraw.
 MAX_EPISODES = 500
+_READY = "If the title does not follow the sliders, run this cell again."
 
 
 @lru_cache(256)
@@ -42,30 +42,63 @@ DEFAULTS: dict[str, Any] = {
 }
 
 
-def redraw(settings: dict[str, Any], **options: Any) -> None:
+# JupyterLab shows a saved widget as an error once its kernel has gone. This hides that error.
+_HIDE_LOST_WIDGET = """<style>
+.jp-OutputArea-child:has(+ * .qpole-still) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {
+  display: none;
+}
+</style>"""
+# This is inside the widget, so the still figure is hidden only while the widget is there.
+_HIDE_STILL = """<style class="qpole-live">
+.qpole-still {display: none}
+.jp-OutputArea:not(:has(.qpole-live)) .qpole-still {display: block}
+</style>"""
+
+
+def named(settings: dict[str, Any]) -> str:
+    mirroring = "mirrored" if settings["mirror"] else "not mirrored"
+    numbers = "η = {eta:g}, γ = {gamma:g}, first ε = {epsilon_start:g}, {bins} bins"
+    return f"{numbers.format(**settings)}, {mirroring}"
+
+
+def drawn(settings: dict[str, Any]) -> tuple[Any, str]:
+    """The figure for `settings`, and its alt text."""
     runs = {"default": _episodes(**DEFAULTS), "yours": _episodes(**settings)}
     groups = {f"{name}: median {np.median(found):g}": found for name, found in runs.items()}
-    figure, axes = canvas(size=(7, 2.8))
+    figure, axes = canvas(size=(7, 3))
     figure.set_layout_engine("none")  # working the margins out would double the drawing time
-    axes.set_position((0.09, 0.18, 0.89, 0.79))
+    axes.set_position((0.09, 0.17, 0.89, 0.72))
     draw_histograms(axes, groups, np.arange(0, MAX_EPISODES + 21, 20))
     axes.set(
         xlabel=f"episodes until the stop (the last bar: {MAX_EPISODES} or more)", ylabel="seeds"
     )
+    axes.set_title(f"Yours: {named(settings)}", fontsize="medium")
     axes.locator_params("y", integer=True)
     alt = f"Histograms of the episodes that {len(SEEDS)} seeds need; {'; '.join(groups)}."
-    show(figure, alt, **options)
+    return figure, alt
+
+
+def redraw(settings: dict[str, Any]) -> str:
+    """The figure for `settings`, as HTML."""
+    figure, alt = drawn(settings)
+    return forms_of(figure, f"{alt} Yours: {named(settings)}.")["text/html"]
 
 
 def explorer() -> None:
-    """The figure is an ordinary output, so it stays where widgets do not run."""
-    name = uuid.uuid4().hex
-    if in_notebook():
-        _show_sliders(name)
-    redraw(DEFAULTS, display_id=name)
+    """Show the sliders and their figure. Where widgets do not run, a still figure stands in."""
+    figure, alt = drawn(DEFAULTS)
+    if not in_notebook():
+        return show(figure, alt)
+    forms = forms_of(figure, alt)
+    _show_sliders()
+    forms["text/html"] = (
+        f'{_HIDE_LOST_WIDGET}<div class="qpole-still">{forms["text/html"]}'
+        "<p>To get the sliders, run the cells above and then this one.</p></div>"
+    )
+    show_forms(forms, alt)
 
 
-def _show_sliders(figure_name: str) -> None:
+def _show_sliders() -> None:
     import ipywidgets as widgets
     from IPython.display import display
 
@@ -86,11 +119,17 @@ def _show_sliders(figure_name: str) -> None:
         "mirror": widgets.Checkbox(description="mirror each update"),
     }
 
+    # The figure is a widget too, so that a reloaded page gets the current one from the kernel.
+    picture, status = widgets.HTML(redraw(DEFAULTS)), widgets.HTML(_READY)
+
     def changed(_: object) -> None:
-        settings = {name: control.value for name, control in controls.items()}
-        redraw(settings, display_id=figure_name, update=True)
+        status.value = f"Training {len(SEEDS)} agents…"
+        try:
+            picture.value = redraw({name: control.value for name, control in controls.items()})
+        finally:
+            status.value = _READY
 
     for name, control in controls.items():
         control.value = DEFAULTS[name]
         control.observe(changed, "value")
-    display(widgets.VBox(list(controls.values())))
+    display(widgets.VBox([*controls.values(), picture, status, widgets.HTML(_HIDE_STILL)]))

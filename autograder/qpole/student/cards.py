@@ -9,8 +9,8 @@ from qpole.display import is_watched, show_rich
 GREEN, AMBER = "0,158,115", "230,159,0"  # red, green and blue
 
 
-def show_pass(exercises: Sequence[str], passed: Collection[str]) -> None:
-    """Show how far through its `exercises` a lesson is."""
+def show_pass(exercises: Sequence[str], passed: Collection[str], scored: bool) -> None:
+    """Show how far through its `exercises` a lesson is. A `scored` pass earns no points yet."""
     left = [name for name in exercises if name not in passed]
     if left:
         headline = f"{len(exercises) - len(left)} of {len(exercises)} in this lesson done."
@@ -20,9 +20,19 @@ def show_pass(exercises: Sequence[str], passed: Collection[str]) -> None:
         step = "Go on to the end, answer the written questions, and save."
     if not is_watched():
         return print(headline, step)
+    if scored:
+        step = f"The check tests only the rules: your points are below. {step}"
     badges = " ".join(_badge(name, name in passed) for name in exercises)
     body = f"<b>{headline}</b> {_marked_up(step)}<br>{badges}"
     show_rich({"text/html": _card(GREEN, body), "text/plain": f"{headline} {step}"})
+
+
+def show_warning(text: str) -> None:
+    """Show `text`, which may have `code` and **bold** words in it."""
+    plain = text.replace("**", "")
+    if not is_watched():
+        return print(plain)
+    show_rich({"text/html": _card(AMBER, _marked_up(text)), "text/plain": plain})
 
 
 def _badge(name: str, passed: bool) -> str:

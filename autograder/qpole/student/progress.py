@@ -79,7 +79,7 @@ def _state_of(path: Path, work: StudentNotebook, marks: Marks | UserError) -> St
     summary += "".join(f", {v.credit:.0%} of the score" for v in verdicts if v.card)
     if failed:
         first = failed[0]
-        task = f"write {first.exercise}" if first.unwritten else f"mend {first.exercise}"
+        task = f"write {first.exercise}" if first.unwritten else f"fix {first.exercise}"
         detail = "" if first.unwritten else f"\n\n{first.text()}"
         left = ", ".join(verdict.exercise for verdict in failed)
         return State(f"{summary}; to do: {left}", f"{task} in {path.name}.{detail}")

@@ -34,7 +34,9 @@ def predict(question_id: str, choice: str | None = None) -> None:
         _say(f"You predict ({letter}). Now run the experiment.")
     else:
         letters = ", ".join(f'"{letter}"' for letter in choices)
-        _say(f"Predict first: put one of {letters} in place of None, and run this cell again.")
+        _say(
+            f"Predict first: put one of {letters} in place of {choice!r}, and run this cell again."
+        )
 
 
 def reveal(question_id: str) -> None:

@@ -1,38 +1,39 @@
 """What a student calls in a notebook: check, hint, explain and score."""
 
 import json
+import os
 import textwrap
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from qpole.checks import handouts, policy
-from qpole.checks.exercise import Piece
+from qpole.checks.exercise import Exercise, Piece
 from qpole.checks.verdict import BORROWED_SCORE, FULL_SCORE, WIDTH, CheckFailed, Verdict
-from qpole.display import in_notebook, show_rich
+from qpole.display import code_block, in_notebook, notebook_names, show_rich
 from qpole.student import cards
+from qpole.student.history import HISTORY, helpers_of
 
 _hints_given: Counter[str] = Counter()
-_passed: set[str] = set()
 
 
 def check(exercise_id: str, piece: Piece) -> None:
     """Test `piece` against its exercise. Raises CheckFailed, which says what went wrong."""
     answer = _answer(exercise_id, piece)
-    verdict = policy.examine(answer)
+    verdict = _examined(answer)
+    HISTORY.note_check(exercise_id, piece, verdict.passed)
     if not verdict.passed:
-        _passed.discard(exercise_id)
         raise _failure(verdict)
-    _passed.add(exercise_id)
     print(replace(verdict, card="").text())
     if in_notebook():
-        lesson = answer.curriculum.lesson_of(answer.exercise)
-        cards.show_pass([exercise.id for exercise in lesson.exercises], _passed)
+        cards.show_pass(_asked_with(answer), HISTORY.passed, bool(answer.exercise.score))
 
 
 def score(recipe: Piece, out_of: float = FULL_SCORE) -> float:
     """Print the capstone's score card for `recipe`, and return the points that it earns."""
     answer = _answer("my_recipe", recipe)
-    verdict = policy.examine(answer, scoring=True)
+    verdict = _examined(answer, scoring=True)
     if verdict.mistake == "borrowed":
         verdict = policy.first_round(replace(answer, piece=replace(recipe)), scoring=True)
         verdict.card += f"\n{BORROWED_SCORE}"
@@ -44,7 +45,7 @@ def score(recipe: Piece, out_of: float = FULL_SCORE) -> float:
 
 def hint(exercise_id: str) -> None:
     """Print the next of an exercise's three hints: a question, the idea, then the outline."""
-    exercise = handouts.curriculum().find(exercise_id)
+    exercise = _named(exercise_id, "hint({})")
     hints = exercise.hints
     number = _hints_given[exercise_id] % len(hints)
     _hints_given[exercise_id] += 1
@@ -55,20 +56,76 @@ def hint(exercise_id: str) -> None:
 
 def explain(exercise_id: str) -> None:
     """Show one exercise's answer and the reasons for it, and nothing of the others."""
-    curriculum = handouts.curriculum()
-    exercise = curriculum.find(exercise_id)
+    exercise = _named(exercise_id, "explain({})")
     if exercise.answer is None:
         return print(f'Your instructor keeps this answer. hint("{exercise_id}") gives a nudge.')
-    lesson = curriculum.lesson_of(exercise)
+    lesson = handouts.curriculum().lesson_of(exercise)
     cells = json.loads(lesson.solution.read_bytes())["cells"] if lesson.home else []
     why = ["".join(cell["source"]) for cell in cells if cell["id"] == f"why-{exercise_id}"]
-    text = "\n\n".join([f"```python\n{exercise.source}\n```", *why])
-    show_rich({"text/markdown": text, "text/plain": text})
+    where = (
+        f"**Where it goes.** In `{lesson.name}.ipynb`, type this into the cell just above "
+        f'`check("{exercise_id}", {exercise_id})`, in place of what is there. '
+        "Run that cell, and then run the check."
+    )
+    show_rich(
+        {
+            "text/markdown": "\n\n".join([code_block(exercise.source), where, *why]),
+            "text/plain": "\n\n".join([exercise.source, textwrap.fill(where, WIDTH), *why]),
+        }
+    )
+
+
+def _named(exercise_id: str, call: str) -> Exercise:
+    """The exercise with this id. `call` shows how to give one, with {} in its place."""
+    curriculum = handouts.curriculum()
+    if not isinstance(exercise_id, str):
+        name = getattr(exercise_id, "__name__", None)
+        if name not in curriculum.exercises:
+            name = next(iter(curriculum.exercises))
+        example = call.format(f'"{name}"', name)
+        raise TypeError(f"Give the exercise's name first, in quotes, as in {example}.")
+    return curriculum.find(exercise_id)
 
 
 def _answer(exercise_id: str, piece: Piece) -> policy.LocalAnswer:
-    curriculum = handouts.curriculum()
-    return policy.LocalAnswer(curriculum, curriculum.find(exercise_id), piece)
+    return policy.LocalAnswer(handouts.curriculum(), _named(exercise_id, "check({}, {})"), piece)
+
+
+def _examined(answer: policy.LocalAnswer, scoring: bool = False) -> Verdict:
+    """The verdict, unless it would be about older code than the student sees on the page."""
+    own_name = answer.exercise.id
+    old = HISTORY.outdated(own_name, answer.piece)
+    # In nbgrader, a broken experiment must not cost the points of an answer that has run.
+    if old and old.is_lost and "NBGRADER_EXECUTION" not in os.environ:
+        raise _not_checked(own_name, own_name, old.cause)
+    verdict = policy.examine(answer, scoring)
+    if not verdict.passed and in_notebook():
+        for name, piece in ({own_name: answer.piece} | helpers_of([answer.piece])).items():
+            if old := HISTORY.outdated(name, piece):
+                raise _not_checked(own_name, name, old.cause)
+    return verdict
+
+
+def _not_checked(exercise_id: str, name: str, cause: str) -> CheckFailed:
+    HISTORY.passed.discard(exercise_id)
+    parts = [
+        f"{exercise_id} was not checked.",
+        f"The last cell that you ran to define {name} {cause}. So Python does not have your "
+        "latest code.",
+        f"Fix the cell that defines {name}, run it, and then run this check again.",
+    ]
+    return CheckFailed("\n\n".join(textwrap.fill(part, WIDTH) for part in parts))
+
+
+def _asked_with(answer: policy.LocalAnswer) -> list[str]:
+    """The exercises of the answer's lesson. An older or edited notebook may lack some of them."""
+    names = [exercise.id for exercise in answer.curriculum.lesson_of(answer.exercise).exercises]
+    with suppress(OSError, KeyError):
+        saved = Path(notebook_names()["__session__"]).read_bytes()  # set by Jupyter's server
+        asked = [name for name in names if f'"check-{name}"'.encode() in saved]
+        if answer.exercise.id in asked:
+            return asked
+    return names
 
 
 def _failure(verdict: Verdict) -> CheckFailed:
@@ -76,5 +133,6 @@ def _failure(verdict: Verdict) -> CheckFailed:
     if verdict.picture and in_notebook():
         show_rich({"text/html": verdict.picture, "text/plain": "(yours beside the expected)"})
     if not verdict.unwritten:
-        message += f'\n\nFor a nudge, run hint("{verdict.exercise}") in a new cell.'
+        message += "\n\nChange your code, run its cell, and then run this check again."
+        message += f'\nFor a nudge, run hint("{verdict.exercise}") in a new cell.'
     return CheckFailed(message, verdict.mistake, verdict.lines)

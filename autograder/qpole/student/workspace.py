@@ -1,5 +1,6 @@
 """`qpole lab`: a folder of lessons to work in."""
 
+import json
 import os
 import shutil
 import signal
@@ -9,6 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qpole.checks.curriculum import built_in
+from qpole.errors import UserError
+
+KERNEL_FOLDER = ".qpole-kernel"
 
 
 def add_lessons(folder: Path, solutions: bool) -> list[Path]:
@@ -35,10 +39,35 @@ def _trust(paths: list[Path]) -> None:
         notary.sign(nbformat.read(path, nbformat.NO_CONVERT))
 
 
+def require_joined(options: Sequence[str]) -> None:
+    """Refuse `--port 8931`, in which the number would be taken for the lessons' folder."""
+    for option in options:
+        if option in ("--port", "--ip", "--browser") or "." in option and "=" not in option:
+            raise UserError(f"Give JupyterLab's options as --name=value, not as {option}.")
+
+
+def _use_guided_kernel(folder: Path) -> None:
+    """Have kernels load qpole as they start, so that it can help straight after a restart.
+
+    This holds only for the JupyterLab that we start. The user's own settings are not touched.
+    """
+    from ipykernel.kernelspec import RESOURCES, get_kernel_dict
+
+    data = folder.resolve() / KERNEL_FOLDER
+    kernel = data / "kernels" / "python3"
+    shutil.copytree(RESOURCES, kernel, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    description = get_kernel_dict(extra_arguments=["--ext=qpole"])
+    (kernel / "kernel.json").write_text(json.dumps(description), encoding="utf-8")
+    searched = [str(data), os.environ.get("JUPYTER_PATH")]
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, searched))
+
+
 def open_lab(folder: Path, options: Sequence[str]) -> int:
     lessons = [lesson.notebook for lesson in built_in().lessons.values()]
     untouched = all(path.read_bytes() == (folder / path.name).read_bytes() for path in lessons)
     command = [sys.executable, "-m", "jupyterlab", *options]
+    command.append("-y")  # one Ctrl+C stops it, with no question to answer
+    _use_guided_kernel(folder)
     if untouched:  # later, JupyterLab reopens whatever was open last time
         command.append(f"--LabApp.default_url=/lab/tree/{lessons[0].name}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
