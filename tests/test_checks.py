@@ -42,7 +42,7 @@ def test_an_unwritten_piece_says_just_that():
 
 
 def test_a_class_can_be_written_one_method_at_a_time():
-    half = SOURCE["Brain"].replace("values = self.q", "raise NotImplementedError()  #")
+    half = SOURCE["Brain"].partition("values = self.q")[0] + "raise NotImplementedError()"
     assert str(failure("Brain", half)).startswith("Brain.decide_action is not written yet")
 
 

@@ -163,7 +163,7 @@ def test_an_unknown_name_is_traced_to_its_cause(shown):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("\u3000\u3000return 1", "Line 2 has an invisible character (ideographic space)"),
+        ("\u3000\u3000return 1", "Line 2 has an invisible character (full-width space)"),
         ("    return\xa01", "Line 2 has an invisible character (no-break space)"),
         ("    return max（1, 2)", "Line 2 has the character （ (fullwidth left parenthesis)"),
     ],

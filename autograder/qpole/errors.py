@@ -21,7 +21,7 @@ def odd_character(error: BaseException) -> str:
     if not isinstance(error, SyntaxError) or not found:
         return ""
     character = chr(int(found[1], 16))
-    name = unicodedata.name(character, "unnamed").lower()
+    name = unicodedata.name(character, "unnamed").lower().replace("ideographic s", "full-width s")
     if character.isprintable():
         return (
             f"Line {error.lineno} has the character {character} ({name}), which Python does not "

@@ -24,7 +24,7 @@ class Mismatch:
 class Case:
     part = ""  # the method under test, in a class
     category = ""  # how the case departs from the lesson's usual ones, if it does
-    costly = False  # slow, so tried among the public cases only, and not on known mistakes
+    costly = False  # slow, so tried among the public cases only
     traced = False  # whether what was seen before an exception can be judged
 
     def describe(self, name: str) -> str:
@@ -45,6 +45,10 @@ class Case:
 
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
         return self.compare(seen, example) is None
+
+    def nearness(self, seen: Behaviour, right: Behaviour) -> float:
+        """How much of a wrong result is right, from 0 to 1. It guides the search for a line."""
+        return 0.0
 
     def picture(self, seen: Behaviour, right: Behaviour) -> str:
         return ""
@@ -88,6 +92,15 @@ class Call(Case):
             if not close(after, due, self.slack):
                 return Mismatch(f"{name} now {shown(due)}", f"{name} now {shown(after)}")
         return None
+
+    def nearness(self, seen: Behaviour, right: Behaviour) -> float:
+        actual, expected = seen["value"], right["value"]
+        if _slip_of(actual, expected):
+            return 0.0
+        if not isinstance(expected, list) or not expected:
+            return 1.0 if close(actual, expected, self.slack) else 0.2
+        same = sum(close(a, e, self.slack) for a, e in zip(actual, expected))
+        return 0.2 + 0.3 * (len(actual) == len(expected)) + 0.5 * same / len(expected)
 
 
 def _copied(value: Any) -> Any:
@@ -152,6 +165,10 @@ class TableUpdate(Call):
             if not close(theirs.get(cell, before), ours.get(cell, before)):
                 return Mismatch(self._in_words(right), self._in_words(seen))
         return None
+
+    def nearness(self, seen: Behaviour, right: Behaviour) -> float:
+        theirs, ours = ([cell[:2] for cell in one["cells"]] for one in (seen, right))
+        return 0.5 if theirs == ours else 0.2 if theirs else 0.0
 
     def picture(self, seen: Behaviour, right: Behaviour) -> str:
         return table_pair(self.table, self._after(seen), self._after(right))

@@ -62,8 +62,11 @@ class Choices(Case):
         return (lambda: piece(values, self.epsilon, rng)), values
 
     def observe(self, piece: Any, seen: Behaviour) -> None:
-        choose, values = self.chooser(piece, np.random.default_rng(self.seed))
+        rng = np.random.default_rng(self.seed)
+        choose, values = self.chooser(piece, rng)
+        state = rng.bit_generator.state
         actions = self._sample(choose)
+        seen["drew"] = rng.bit_generator.state != state
         legal, counts = range(len(self.values)), Counter(actions)
         seen["illegal"] = [action for action in counts if action not in legal][:1]
         seen["counts"] = [counts[action] for action in legal]
@@ -112,12 +115,20 @@ class Choices(Case):
             expected = f"each action about {shown([round(p * total) for p in odds])} times"
             if np.sum(self.values == self.values.max()) > 1:
                 expected += " (or any other split among the tied best)"
-            return Mismatch(expected, f"each action {shown(seen['counts'])} times")
+            stuck = self.epsilon > 0 and max(seen["counts"]) == total and not seen.get("drew", True)
+            got = f"each action {shown(seen['counts'])} times"
+            return Mismatch(expected, got, "rng-unused" if stuck else None)
         if not seen["from_rng"]:
             return Mismatch(
                 "choices that the seed of rng decides", "choices that it does not", "ignores-rng"
             )
         return None
+
+    def nearness(self, seen: Behaviour, right: Behaviour) -> float:
+        if seen["illegal"]:
+            return 0.0
+        fits = self.surprise(seen, epsilon_greedy(self.values, self.epsilon)) <= TOO_SURPRISING
+        return 0.2 + 0.4 * fits + 0.2 * seen["from_rng"]
 
 
 def chooses_like(
@@ -207,3 +218,10 @@ class RandomTable(Case):
         if surprise(seen["rising"], cells // 2, 0.5) > TOO_SURPRISING:
             return Mismatch("cells that are independent", "neighbouring cells in a pattern")
         return None
+
+    def nearness(self, seen: Behaviour, right: Behaviour) -> float:
+        if "value" in seen:
+            return 0.0
+        sides = sum(got == wanted for got, wanted in zip(seen["shape"], self.shape))
+        in_range = 0 <= seen["span"][0] < seen["span"][1] <= 1
+        return 0.2 * (1 + sides + in_range + seen.get("from_rng", False))

@@ -5,6 +5,7 @@ from typing import Any
 
 from qpole.checks.cases import Behaviour, Call, Case, Mismatch
 from qpole.checks.exercise import Exercise, Mistake
+from qpole.checks.explanations import explanation_of
 from qpole.checks.slips import SLIPS, error_rows, slip_of_error
 from qpole.checks.verdict import Verdict
 
@@ -15,10 +16,13 @@ _FLOAT_ADVICE = (
 )
 
 
-def judge(exercise: Exercise, data: Any, seed: int) -> Verdict:
-    """A piece passes only if `data` shows the right behaviour on every case."""
+def judge(exercise: Exercise, data: Any, seed: int, showing: Case | None = None) -> Verdict:
+    """A piece passes only if `data` shows the right behaviour on every case.
+
+    A failure is explained on the first case that fails, or on `showing` if that one does.
+    """
     try:
-        return _Comparison(exercise, data, seed).verdict()
+        return _Comparison(exercise, data, seed).verdict(showing)
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):
         return Verdict(exercise.id, diagnosis="The check could not make sense of what came back.")
 
@@ -44,7 +48,7 @@ class _Comparison:
             return None
         return case.compare(self.seen[case], self.right[case])
 
-    def verdict(self) -> Verdict:
+    def verdict(self, showing: Case | None) -> Verdict:
         name = self.exercise.id
         if not self.failing:
             if not self.complete:
@@ -55,9 +59,9 @@ class _Comparison:
             )
             advice = _FLOAT_ADVICE if floats and self.exercise.gives_index else ""
             return Verdict(name, passed=True, credit=1.0, diagnosis=advice)
-        case = self.failing[0]
+        case = showing if showing and showing in self.failing else self.failing[0]
         error = self._error(case)
-        if error and error["type"] == "NotImplementedError":
+        if error and error["type"] == "NotImplementedError" and not error.get("leftover"):
             return _unwritten(name, error["lines"][-1][0] if error["lines"] else name)
         if error and error["type"] == "Borrowed":
             return Verdict(name, mistake="borrowed", diagnosis=SLIPS["borrowed"])
@@ -72,12 +76,19 @@ class _Comparison:
             verdict.evidence += error_rows(error)
             slip = slip_of_error(error)
 
-        verdict.evidence = [(label, text[:MAX_EVIDENCE]) for label, text in verdict.evidence]
-        known = None if error and slip else self._known_mistake(case, vaguely=not slip)
+        certain = bool(error and slip)
+        if not certain and slip != "no-return" and (reads := self.seen[case].get("reads")):
+            # Such a piece can behave like any known mistake, by what the variable happens to hold.
+            verdict.evidence.append(("Reads", "\n".join(map(str, reads[:3]))))
+            slip, certain = "notebook-variable", True
+        known = None if certain else self._known_mistake(case, vaguely=not slip)
         if known:
             verdict.mistake, verdict.diagnosis = known
         elif slip := slip or self._pattern(verdict):
             verdict.mistake, verdict.diagnosis = slip, SLIPS[slip]
+        elif not mismatch and (explained := explanation_of(error)):
+            verdict.mistake, verdict.diagnosis = explained
+        verdict.evidence = [(label, text[:MAX_EVIDENCE]) for label, text in verdict.evidence]
         return verdict
 
     def _known_mistake(self, first: Case, vaguely: bool) -> tuple[str, str] | None:
@@ -107,7 +118,10 @@ class _Comparison:
         for within in family:
             for mistake in within.mistakes:
                 if mistake.recognised_by:
-                    matches = mistake.recognised_by([(case, self.seen[case]) for case in cases])
+                    evidence = [(case, self.seen[case]) for case in cases]
+                    matches = mistake.recognised_by(evidence) and self._shows(
+                        cases[0], within, mistake
+                    )
                 else:
                     matches = not mistake.fails_only and any(
                         self._behaves_like((within, mistake, i), cases)
@@ -116,13 +130,22 @@ class _Comparison:
                 if matches:
                     yield within, mistake
 
+    def _shows(self, case: Case, within: Exercise, mistake: Mistake) -> bool:
+        """Whether the mistake can be why `case` fails, so that its sentence is true of the case."""
+        examples = range(len(mistake.examples))
+        known = (self.exercise.mistaken(case, within, mistake, number) for number in examples)
+        return self.exercise.origin != "" or any(
+            "error" in one or case.compare(one, self.right[case]) for one in known
+        )
+
     def _behaves_like(self, example: tuple[Exercise, Mistake, int], cases: list[Case]) -> bool:
         if not self.right[cases[0]] and not self._error(
             cases[0]
         ):  # by frequency: see `recognised_by`
             return False
         same_wrong_result, same_errors = False, True
-        for case in [cases[0], *(case for case in cases[1:] if not case.costly)]:
+        # The slow cases come last, when nearly every example has been ruled out.
+        for case in [cases[0], *sorted(cases[1:], key=lambda case: case.costly)]:
             theirs, right = self.seen[case], self.right[case]
             known = self.exercise.mistaken(case, *example)
             mismatch = self.mismatches[case]

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from types import FrameType
 from typing import Any
 
@@ -23,6 +24,7 @@ _OURS = os.path.dirname(qpole.__file__) + os.sep
 _INSTALLED = (_OURS, sysconfig.get_path("stdlib"), "<frozen", HANDOUT, "numpy/", "numpy\\")
 
 
+@lru_cache(1024)
 def is_students(filename: str) -> bool:
     """Whether code from `filename` was written by the student, not by us or in a library."""
     return not filename.startswith(_INSTALLED) and not re.search(r"(site|dist)-packages", filename)
@@ -33,12 +35,16 @@ class Stopped(BaseException):
 
     def __init__(self, arm: bool = True) -> None:
         # A bare `except:` would swallow it, so it is raised again at the handler's first line.
+        frames = []
         frame: FrameType | None = sys._getframe()
         while arm and frame is not None and frame.f_code is not run_stoppable.__code__:
-            if is_students(frame.f_code.co_filename):
-                frame.f_trace = self._raise_again
-                sys.settrace(lambda *_: None)
+            frames.append(frame)
             frame = frame.f_back
+        # A stop that arrives after the piece has ended must leave the caller's cell alone.
+        for inner in frames if frame is not None else ():
+            if is_students(inner.f_code.co_filename):
+                inner.f_trace = self._raise_again
+                sys.settrace(lambda *_: None)
 
     def _raise_again(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":

@@ -6,7 +6,8 @@ import linecache
 import threading
 import traceback
 from functools import partial
-from typing import Any, TypedDict
+from types import CodeType
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Raised(TypedDict):
     message: str
     lines: list[tuple[str, int, str]]  # the student's last frames: function, line number and text
     self: bool  # whether a missing `self` caused it
+    leftover: NotRequired[bool]  # a NotImplementedError from a function that has other code too
 
 
 def observe(case: Case, piece: Any, running: threading.Event | None = None) -> Behaviour:
@@ -47,12 +49,28 @@ def describe_error(error: BaseException, piece: Any = None) -> Raised:
         (code.co_qualname.partition(".<")[0], n, linecache.getline(code.co_filename, n).strip())
         for code, n in frames[-3:]
     ]
-    return {
+    raised: Raised = {
         "type": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
         "message": odd_character(error) or str(error)[:300],
         "lines": lines,
         "self": isinstance(piece, type) and _forgot_self(error, piece),
     }
+    if isinstance(error, NotImplementedError) and frames and _has_other_code(*frames[-1]):
+        raised["leftover"] = True
+    return raised
+
+
+def _has_other_code(code: CodeType, line: int) -> bool:
+    """Whether a function has code of the student's beside the `raise` on `line`."""
+    if code.co_name == "<module>":
+        return False
+    if any(n and n not in (code.co_firstlineno, line) for _, _, n in code.co_lines()):
+        return True
+    # Python does not compile what follows a `raise`, so look for it in the text.
+    raising, *below = linecache.getlines(code.co_filename)[line - 1 :] or [""]
+    indent = raising[: len(raising) - len(raising.lstrip())]
+    following = next((text for text in below if text.strip()[:1] not in ("", "#")), "")
+    return raising.lstrip().startswith("raise") and bool(indent) and following.startswith(indent)
 
 
 def _forgot_self(error: BaseException, cls: type) -> bool:

@@ -4,7 +4,9 @@
 """
 
 import secrets
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -15,8 +17,10 @@ from qpole.checks.exercise import PUBLIC_SEED, Exercise, Piece
 from qpole.checks.judge import judge
 from qpole.checks.limits import SECONDS
 from qpole.checks.probe import probe
-from qpole.checks.secret import stock_grading_seed
+from qpole.checks.secret import being_graded, stock_grading_seed
 from qpole.checks.verdict import Verdict
+
+ANSWER_SECONDS = 0.8  # of processor time, for a failing check together with its search for the line
 
 
 class Answer(Protocol):
@@ -43,8 +47,17 @@ class LocalAnswer:
         return self.probe_on(self.exercise.cases_for(seed), replaced)
 
     def probe_on(self, cases: Sequence[Case], replaced: Sequence[str]) -> list[Behaviour]:
-        stand_ins = {name: self.curriculum.exercises[name].answer for name in replaced}
-        return probe(self.exercise, self.piece, cases, stand_ins, self.seconds)
+        return probe(self.exercise, self.piece, cases, self._stand_ins(replaced), self.seconds)
+
+    def located(self, verdict: Verdict, seconds: float) -> Verdict:
+        """A failed `verdict`, with the line to look at if one is found in time."""
+        from qpole.checks.locate import located  # a check that passes need not load it
+
+        stand_ins, exercises = self._stand_ins(verdict.replaced), self.curriculum.exercises
+        return located(verdict, self.exercise, self.piece, stand_ins, exercises, seconds)
+
+    def _stand_ins(self, replaced: Sequence[str]) -> dict[str, Piece]:
+        return {name: self.curriculum.exercises[name].answer for name in replaced}
 
     def helpers(self) -> dict[str, "LocalAnswer"]:
         used = {name: names.get(name) for names, name in Dependencies(self.piece).names}
@@ -56,9 +69,17 @@ class LocalAnswer:
 
 
 def examine(answer: LocalAnswer, scoring: bool = False) -> Verdict:
-    """Both rounds, on a piece in this process. The grader's worker asks the grader instead."""
-    grading_seed = stock_grading_seed(answer.exercise.id)
-    return second_round(answer, first_round(answer, scoring), grading_seed)
+    """Both rounds, on a piece in this process. The grader's worker asks the grader instead.
+
+    A student whose own check fails on the public inputs is also shown where to look.
+    """
+    started = time.thread_time()
+    first = first_round(answer, scoring)
+    if first.misbehaves and not first.unwritten and not being_graded():
+        spent = time.thread_time() - started
+        with suppress(Exception):  # code that the search cannot handle still gets its verdict
+            return answer.located(first, max(ANSWER_SECONDS - spent, ANSWER_SECONDS / 3))
+    return second_round(answer, first, stock_grading_seed(answer.exercise.id))
 
 
 def first_round(answer: Answer, scoring: bool = False) -> Verdict:

@@ -16,6 +16,7 @@ from qpole.checks.exercise import Exercise, Piece
 from qpole.checks.limits import SECONDS, time_limit
 from qpole.checks.observing import describe_error, observe
 from qpole.checks.rollback import state_kept
+from qpole.checks.strays import notebook_variables
 
 # After one of these, running more cases would only waste time.
 FINAL = ("OutOfTime", "MemoryError", "Borrowed", "RecursionError")
@@ -39,15 +40,10 @@ def probe(
     named = {id(f.__code__) for f in used.functions} | _code_of(piece).keys()
     if ours.keys() & named or _is_or_extends(piece, exercise.answer):
         return borrowed
-    running, data, tried = threading.Event(), [], Counter[str]()
+    data, tried = [], Counter[str]()
     called: set[int] = set()
-    with ExitStack() as stack:
-        stack.enter_context(guard.quiet())
-        stack.enter_context(state_kept(used))
-        for names, name in used.names:
-            if name in stand_ins:
-                stack.enter_context(guard.rebound(names, name, stand_ins[name]))
-        stack.enter_context(time_limit(seconds, running))
+    strays = notebook_variables(piece)
+    with guarded(used, stand_ins, seconds) as running:
         for case in cases:
             tried[case.part] += 1
             watched = tried[case.part] <= WATCHED_CASES and not case.costly
@@ -55,9 +51,30 @@ def probe(
                 data.append(observe(case, piece, running))
             if watched and not called.isdisjoint(ours):
                 return borrowed
+            if reads := [read for code, read in strays if id(code) in called]:
+                data[-1]["reads"] = reads
             if data[-1].get("error", {}).get("type") in FINAL:
                 break
     return data
+
+
+@contextmanager
+def guarded(
+    used: Dependencies, stand_ins: Mapping[str, Piece], seconds: float
+) -> Iterator[threading.Event]:
+    """Keep a piece silent, stop it after `seconds`, and undo what it changes.
+
+    Gives the event that `observe` sets while the piece may be stopped.
+    """
+    running = threading.Event()
+    with ExitStack() as stack:
+        stack.enter_context(guard.quiet())
+        stack.enter_context(state_kept(used))
+        for names, name in used.names:
+            if name in stand_ins:
+                stack.enter_context(guard.rebound(names, name, stand_ins[name]))
+        stack.enter_context(time_limit(seconds, running))
+        yield running
 
 
 def _is_or_extends(piece: Piece, answer: Piece) -> bool:

@@ -143,6 +143,19 @@ class Loop(Case):
             return Mismatch(_in_words(ours[at]), got, "no-return", "the end")
         return Mismatch(_in_words(ours[at]), got, where=_place(ours, at))
 
+    def nearness(self, seen: Behaviour, right: Behaviour) -> float:
+        """The share of the calls before the first wrong one, and of that one's arguments."""
+        theirs, ours = self.calls(seen), self.calls(right)
+        at = _first_difference(theirs, ours)
+        if at is None or at >= len(ours):
+            return 1.0
+        share = 0.0
+        if at < len(theirs) and theirs[at][0] == ours[at][0]:
+            got, wanted = theirs[at][1], ours[at][1]
+            right_ones = sum(key in got and close(got[key], wanted[key]) for key in wanted)
+            share = (1 + right_ones) / (2 + len(wanted))
+        return (at + share) / len(ours)
+
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
         """Loops that share a mistake agree up to it and just after; later they may go any way."""
         if seen["events"] == example["events"]:

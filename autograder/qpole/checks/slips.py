@@ -5,12 +5,12 @@ import re
 from qpole.checks.observing import Raised
 
 SLIPS = {
-    "no-return": "This gives back None. A function hands over its result only with `return`, on "
+    "no-return": "This gives back None. A function gives back its result only with `return`, on "
     "every path through it; printing the result is not the same.",
     "wrong-shape": "This gives back a different kind of thing from the one asked for. Compare the "
     "two below: is it one number, a flat sequence of numbers, or something else?",
     "wrong-signature": "The check could not call this the way the exercise describes. Keep the "
-    "parameters that the `def` line came with, in their order.",
+    "parameters of the `def` line as they were given, in the same order.",
     "missing-self": "A `self` is missing. Every method takes `self` first, and whatever the object "
     "should remember is stored and read as `self.something`.",
     "changed-argument": "This changes something that it was only meant to read. The caller still "
@@ -19,9 +19,20 @@ SLIPS = {
     "run cannot be repeated. Do not use `np.random`, `random` or a generator of your own.",
     "not-repeatable": "The same call gave two different results. Something is remembered between "
     "calls or drawn at random, but the result should depend on the arguments alone.",
-    "ignored-argument": "An argument makes no difference to the result, though it should. Is a "
-    "fixed number or a notebook variable standing in its place?",
-    "borrowed": "This hands the work to the reference's own answer. Write the piece yourself.",
+    "ignored-argument": "Changing an argument makes no difference to the result here, though it "
+    "should. Follow that argument from the `def` line to the result.",
+    "notebook-variable": "This reads a variable of the notebook, which keeps whatever some cell "
+    "left in it. What a function needs comes from its arguments, and in a class also from `self`.",
+    "raise-left": "The line `raise NotImplementedError()` is still there, and Python reaches it. "
+    "It only marks where your code goes, so delete it once your code is complete.",
+    "rng-unused": "This makes the same choice every time, and never draws from the `rng` that was "
+    "passed in. A generator that is made inside with a fixed seed starts again on every call.",
+    "return-in-loop": "A `return` is inside the loop, so the function ends in the loop's first "
+    "round.",
+    "position-for-value": "This uses the position of the largest value where the value itself is "
+    "needed.",
+    "value-for-position": "This uses the largest value where its position is needed.",
+    "borrowed": "This uses the reference's own answer. Write the piece yourself.",
     "endless": "This was still running at the time limit, so it was stopped. Look for a loop whose "
     "condition never becomes false.",
     "calls-itself": "This calls itself. A recursion needs a case that ends it. And in a method, "
@@ -49,6 +60,8 @@ _BAD_CALL = re.compile(r"takes .*(positional argument|no arguments)|missing \d+ 
 def slip_of_error(error: Raised) -> str | None:
     if error["type"] == "Died":  # the grader's word for a worker that gave no reply
         return error["message"] if error["message"] in SLIPS else "crashed"
+    if error.get("leftover"):
+        return "raise-left"
     if error["self"]:
         return "missing-self"
     if error["type"] == "TypeError" and not error["lines"] and _BAD_CALL.search(error["message"]):

@@ -37,7 +37,8 @@ AGENT = Exercise(
     partial(learner_cases, AN_AGENT),
     hints=(
         "What does an agent need to do that its brain cannot do for it?",
-        "Nothing, so far. It makes one brain when it is made itself, and passes every request on.",
+        "Nothing, so far. It makes one brain when it is made itself, and gives every request "
+        "to it.",
         "`__init__` stores a new `Brain` as `self.brain`. Each other method calls the matching "
         "method of the brain with the same arguments, and `get_action` returns what it gets.",
     ),

@@ -70,7 +70,7 @@ MY_RECIPE = Exercise(
         "How many numbers does the agent have to learn, and how many does it really need?",
         "A small table fills quickly. The pole falls long before the cart reaches the end of the "
         "track, and one bin makes the agent ignore a variable. The task is also symmetric.",
-        "Ignore the cart, keep an edge at angle zero, and see how few bins the pole can do "
-        "with. Then try mirroring, a table of zeros and less exploration, one at a time.",
+        "Ignore the cart, keep an edge at angle zero, and see how few bins the pole needs. "
+        "Then try mirroring, a table of zeros and less exploration, one at a time.",
     ),
 )

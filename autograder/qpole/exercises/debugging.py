@@ -82,9 +82,9 @@ MY_DIAGNOSIS = Exercise(
     origin="qpole.reference.debugging.my_diagnosis",
     hints=(
         "For each patient, which one number is furthest from the healthy agent's?",
-        "Each sign watches one part. Rows changed watches the state index, the values and the "
-        "gap watch the update, and the share of non-greedy actions watches exploration.",
-        "For each suspect, work out the extreme that it allows: how many rows can summed digits "
+        "Each number tests one part. Rows changed tests the state index, the values and the "
+        "gap test the update, and the share of non-greedy actions tests exploration.",
+        "For each suspect, calculate the most that it allows: how many rows can summed digits "
         "reach? How often does a fixed epsilon of 0.5 leave the best action? Match those numbers.",
     ),
 )
@@ -94,7 +94,7 @@ MENDED_UPDATE = replace(
     q_update.UPDATE_Q_TABLE,
     id="mended_update",
     hints=(
-        "A reward arrives only on the last step. By what route should it reach the step before?",
+        "A reward arrives only on the last step. How should it reach the step before?",
         "Through the value of the state that the step led to. Which arguments does the broken "
         "code never use?",
         "Copy the body, and make it look ahead in the next state's row.",

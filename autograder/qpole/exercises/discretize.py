@@ -41,10 +41,10 @@ BINS = Exercise(
     reference.bins,
     _bins_cases,
     hints=(
-        "How many posts does a fence of `num` panels have, and how many are not at an end?",
-        "Lay evenly spaced points from `low` to `high`, both included, then leave out the two "
+        "How many points do you need for `num` bins, with both ends? How many are not at an end?",
+        "Make evenly spaced points from `low` to `high`, both included, then remove the two "
         "ends. `np.linspace` counts points, not gaps.",
-        "Ask `np.linspace` for one more point than there are bins, and slice off the first and "
+        "Ask `np.linspace` for one more point than there are bins, and slice away the first and "
         "the last.",
     ),
 )
@@ -98,7 +98,7 @@ DIGITIZE = Exercise(
         "For one value, how is its bin number related to the number of edges at or below it?",
         "It is exactly that count. `np.digitize(value, own_edges)` does the counting, and so does "
         "`bisect_right(own_edges, value)`. Each variable has its own edges.",
-        "Walk through the observation and the edges together with `zip`, find the bin of each "
+        "Loop over the observation and the edges together with `zip`, find the bin of each "
         "value among its own edges, and collect the results in a list.",
     ),
 )

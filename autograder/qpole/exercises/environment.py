@@ -63,12 +63,12 @@ ENVIRONMENT = Exercise(
     hints=(
         "Look back at `run_episode` in lesson 01. What must be added for the agent to learn from "
         "each step, and which observation does it still need after the step?",
-        "Each step is: choose, step, count, shape the reward, learn, move on. The last step is "
-        "learned from too. `done` ends the loop and shapes the reward, but the agent is told "
-        "only `terminated`.",
+        "Each step is: choose, step, count, shape the reward, learn, keep the new observation. "
+        "The agent learns from the last step too. `done` ends the loop and shapes the reward, but "
+        "the agent is told only `terminated`.",
         "`train_episode`: reset (seeded only in episode 0), then loop over those six things, "
-        "keeping the old and the new observation apart until the agent has learned. `run`: loop "
-        "over the episodes, record each length, update the streak, and return a `Result` as soon "
-        "as the streak reaches the goal, or after the loop if it never does.",
+        "with separate names for the old and the new observation until the agent has learned. "
+        "`run`: loop over the episodes, record each length, update the streak, and return a "
+        "`Result` as soon as the streak reaches the goal, or after the loop if it never does.",
     ),
 )

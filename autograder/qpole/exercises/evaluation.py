@@ -29,7 +29,7 @@ MOVING_AVERAGE = Exercise(
     hints=(
         "With 5 values and a window of 3, at which positions can a full window start?",
         "At 0, 1 and 2. In general the last start is the length minus the window, and `range` "
-        "stops one short of the number you give it.",
+        "stops one before the number that you give it.",
         "For each such start, slice out `window` values, take their mean, and collect the means.",
     ),
 )
@@ -87,7 +87,7 @@ EVALUATE = Exercise(
     _exam_cases,
     hints=(
         "`brain.decide_action` may explore. How can you get the best action without it?",
-        "Look it up yourself: `brain.digitize_state` gives the row, and the argmax of that row of "
+        "Find it yourself: `brain.digitize_state` gives the row, and the argmax of that row of "
         "`brain.q_table` is the action. That is a policy, and `run_episode` plays a policy.",
         "Define a small function inside `evaluate` that maps an observation to its best action. "
         "Call `run_episode` with it once per seed, and return the mean of the results.",
@@ -127,7 +127,7 @@ MEDIAN_INTERVAL = Exercise(
     _interval_cases,
     hints=(
         "In a sorted list of n values, at which index is the 1st smallest? And the 1st largest?",
-        "At 0 and at n - 1. The lesson's k counts from 1 and indices count from 0, so take care "
+        "At 0 and at n - 1. The lesson's k counts from 1 and indices count from 0, so be careful "
         "at both ends.",
         "Make a sorted copy, compute k from its length and round it down, then return the k-th "
         "value from the bottom and the k-th from the top.",

@@ -27,8 +27,8 @@ EPSILON_AT = Exercise(
     hints=(
         "What should episodes 0, 1 and 2 give when `start` is 0.6?",
         "They give 0.6, 0.3 and 0.2: `start` divided by 1, by 2 and by 3.",
-        "Divide `start` by one more than the episode number. Division binds tighter than "
-        "addition, so you need brackets.",
+        "Divide `start` by one more than the episode number. Python divides before it "
+        "adds, so you need brackets.",
     ),
 )
 
@@ -71,7 +71,7 @@ DECIDE_ACTION = Exercise(
         "How can one number, drawn evenly from 0 to 1, make something happen with probability "
         "`epsilon`?",
         "`rng.random()` falls below `epsilon` exactly that often. Then explore with "
-        "`rng.integers`, which leaves out its upper bound. Otherwise you want the position of the "
+        "`rng.integers`, which excludes its upper bound. Otherwise you want the position of the "
         "largest value.",
         "Draw once and compare with `epsilon`. In one branch return a random whole number below "
         "the length of `values`; in the other, return the argmax.",

@@ -153,6 +153,6 @@ def training_cases(rng: np.random.Generator) -> list[Case]:
         case(2, 1, 1, [-1, 2], 3),
         case(2, 2, 12, [2] * 13, 11),
         drawn(),
-        case(203, 202, 1, [203], 1),  # past the default limit
+        case(203, 202, 1, [203, -1], 1),  # past the default limit
         _Construction(rng),
     ]

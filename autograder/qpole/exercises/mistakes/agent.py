@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from qpole.checks.chance import chooses_like, epsilon_greedy, explores_early
 from qpole.checks.exercise import Evidence
 from qpole.exercises.agent import AGENT, BRAIN
@@ -22,20 +24,29 @@ from qpole.reference import (
 )
 
 _SWAPPED = (
-    "The observation and the next observation have changed places, so the agent learns each "
-    "step backwards."
+    "The observation and the next observation are swapped, so the agent learns each step backwards."
 )
 _FLAG_LOST = (
     "`terminated` does not reach the update, so the agent expects a future even after a fall."
 )
 _NO_DECAY = (
-    "The exploration rate does not fall as the episodes go by. The episode number has to reach "
-    "`epsilon_at`."
+    "The exploration rate does not fall from one episode to the next. The episode number has to "
+    "reach `epsilon_at`."
 )
 
 
 def _explores_at(epsilon: Callable[[Any], float]) -> Callable[[Evidence], bool]:
     return chooses_like(lambda case: epsilon_greedy(case.values, epsilon(case)))
+
+
+def _picks_from_observation(evidence: Evidence) -> bool:
+    """When greedy, it always picks the position of the observation's largest number."""
+    greedy = [(case, seen) for case, seen in evidence if getattr(case, "epsilon", None) == 0]
+    for case, seen in greedy:
+        picked = {*np.flatnonzero(seen.get("counts", [])), *seen.get("illegal", [])}
+        if picked != {case.observation.argmax()}:
+            return False
+    return bool(greedy)
 
 
 def _has_rows(rows: Callable[[tuple[int, ...]], tuple[int, ...]]) -> Callable[[Evidence], bool]:
@@ -84,7 +95,7 @@ class _(Brain):
 
 @BRAIN.mistake(recognised_by=_has_rows(lambda n: (1296,)))
 class RowsFixed(Brain):
-    """The table has 1,296 rows whatever the recipe says. Work the number out from
+    """The table has 1,296 rows whatever the recipe says. Calculate the number from
     `recipe.num_bins`."""
 
     def __init__(self, recipe, num_actions, rng):
@@ -111,7 +122,7 @@ class RangesFixed(Brain):
 
 @BRAIN.mistake
 class DigitsForRow(Brain):
-    """`digitize_state` returns the bin numbers. It should go on and turn them into one row
+    """`digitize_state` returns the bin numbers. It should also turn them into one row
     number."""
 
     def digitize_state(self, observation):
@@ -240,13 +251,23 @@ class EpsilonStartFixed(Brain):
 
 @BRAIN.mistake(recognised_by=_explores_at(lambda case: min(1, case.episode / (case.start + 1))))
 class EpsilonArgumentsSwapped(Brain):
-    """This explores more as the episodes go by. `epsilon_at` takes the episode first, and the
+    """This explores more in later episodes. `epsilon_at` takes the episode first, and the
     starting rate second."""
 
     def decide_action(self, observation, episode):
         values = self.q_table[self.digitize_state(observation)]
         epsilon = epsilon_at(self.recipe.epsilon_start, episode)
         return decide_action(values, epsilon, self.rng)
+
+
+@BRAIN.mistake(recognised_by=_picks_from_observation)
+class ObservationForRow(Brain):
+    """This chooses among the numbers of the observation itself. The actions' values are in the
+    table, in the row that belongs to the observation."""
+
+    def decide_action(self, observation, episode):
+        epsilon = epsilon_at(episode, self.recipe.epsilon_start)
+        return decide_action(observation, epsilon, self.rng)
 
 
 @BRAIN.mistake(says=discretize.FOUR_VARIABLES, fails_only="count")

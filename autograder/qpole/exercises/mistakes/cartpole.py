@@ -13,24 +13,24 @@ OLD_RESET = (
     "pair for the observation, as was right in the old Gym library."
 )
 TRUNCATION_IGNORED = (
-    "This plays on after the time limit. An episode also ends when `truncated` is true, even "
+    "This continues after the time limit. An episode also ends when `truncated` is true, even "
     "though the pole is still up."
 )
 TERMINATION_IGNORED = (
-    "This plays on after the pole has fallen, and stops only at the time limit. Is `terminated` "
-    "left out, or do both flags go into one variable?"
+    "This continues after the pole has fallen, and stops only at the time limit. Is `terminated` "
+    "missing, or do both flags go into one variable?"
 )
 NEVER_ENDS = "This keeps stepping after the episode has ended. Either flag should stop the loop."
 STALE_OBSERVATION = (
-    "The observation never moves on: every action is chosen for the start of the episode. Each "
+    "The observation is never updated: every action is chosen for the start of the episode. Each "
     "step returns a new observation, and the next choice should see it."
 )
 
 
 @LEAN_POLICY.mistake
 def reads_cart(observation):
-    """This reacts to the cart, not the pole. The observation runs: cart position, cart velocity,
-    pole angle, pole angular velocity, and positions count from 0."""
+    """This reacts to the cart, not the pole. The observation holds, in order: cart position,
+    cart velocity, pole angle, pole angular velocity. Positions count from 0."""
     return 1 if observation[0] > 0 else 0
 
 
@@ -48,7 +48,7 @@ def reads_angular_velocity(observation):
 
 @LEAN_POLICY.mistake
 def reversed(observation):
-    """This pushes away from the lean, which topples the pole. A positive angle leans right, and
+    """This pushes away from the lean, which makes the pole fall. A positive angle leans right, and
     action 1 pushes right."""
     return 1 if observation[2] < 0 else 0
 
@@ -176,7 +176,7 @@ def seed_unused(env, policy, seed):
 
 @RUN_EPISODE.mistake
 def one_short(env, policy, seed):
-    """The count is one short. The step that ends the episode was taken, so it counts."""
+    """The count is one too low. The step that ends the episode was taken, so it counts."""
     observation, _ = env.reset(seed=seed)
     steps, done = (0, False)
     while not done:
@@ -189,7 +189,7 @@ def one_short(env, policy, seed):
 
 @RUN_EPISODE.mistake
 def one_over(env, policy, seed):
-    """The count is one too many. No step has been taken when the reset returns."""
+    """The count is one too high. No step has been taken when the reset returns."""
     observation, _ = env.reset(seed=seed)
     steps, done = (0, False)
     while not done:
@@ -202,8 +202,8 @@ def one_over(env, policy, seed):
 
 @RUN_EPISODE.mistake
 def sums_rewards(env, policy, seed):
-    """This adds up the rewards. That equals the number of steps only in a task that happens to pay
-    1 a step."""
+    """This adds up the rewards. That equals the number of steps only in a task that pays
+    1 for each step."""
     observation, _ = env.reset(seed=seed)
     steps, done = (0, False)
     while not done:

@@ -14,8 +14,8 @@ FOUR_VARIABLES = (
 
 @BINS.mistake
 def one_bin_short(low, high, num):
-    """This makes one bin too few. It counts points where it should count the gaps between them: a
-    fence has one more post than it has panels."""
+    """This makes one bin too few. It counts points where it should count the gaps between them.
+    Three points make only two gaps."""
     return np.linspace(low, high, num)[1:-1]
 
 
@@ -28,7 +28,7 @@ def one_bin_over(low, high, num):
 @BINS.mistake
 def ends_kept(low, high, num):
     """`low` and `high` are among the edges. Keep only the inner ones, so that the outer bins stay
-    open and catch values beyond the range."""
+    open and hold the values beyond the range."""
     return np.linspace(low, high, num + 1)
 
 
@@ -54,9 +54,35 @@ def _(low, high, num):
 
 
 @BINS.mistake
+def edge_lost(low, high, num):
+    """The spacing is right, but an edge is missing at one end. `num` bins have `num - 1` inner
+    edges, and `range` stops before its upper bound."""
+    return [low + i * (high - low) / num for i in range(1, num - 1)]
+
+
+@edge_lost.also
+def _(low, high, num):
+    return [low + i * (high - low) / num for i in range(2, num)]
+
+
+@BINS.mistake
+def edges_start_at_low(low, high, num):
+    """The edges start at `low` itself, so each is one bin too low. The first inner edge is one
+    width above `low`."""
+    return [low + i * (high - low) / num for i in range(num - 1)]
+
+
+@BINS.mistake
+def first_only(low, high, num):
+    """Only the first edge is returned. Is the `return` inside the loop?"""
+    for i in range(1, num):
+        return [low + i * (high - low) / num]
+
+
+@BINS.mistake
 def float_step(low, high, num):
     """For some ranges this gives an extra edge at `high`. Stepping by a rounded width until you
-    reach the end can fall just short of it. Count the edges instead."""
+    reach the end can stop just before it. Count the edges instead."""
     width = (high - low) / num
     return np.arange(low + width, high, width)
 
@@ -178,7 +204,7 @@ def _(observation, edges):
 
 @DIGITIZE.mistake
 def variables_swapped(observation, edges):
-    """Two variables have changed places. The value at position i goes with the edges at position i,
+    """Two variables are swapped. The value at position i goes with the edges at position i,
     and its bin goes at position i of the result."""
     return [
         bisect_right(own_edges, value) for value, own_edges in zip(observation[[1, 0, 2, 3]], edges)
@@ -240,7 +266,7 @@ def _(observation, edges):
 
 @DIGITIZE.mistake
 def variables_dropped(observation, edges):
-    """Some variables are left out. The result needs a bin number for every one."""
+    """Some variables are missing. The result needs a bin number for every one."""
     return [bisect_right(own_edges, value) for value, own_edges in zip(observation, edges)][::2]
 
 
@@ -266,7 +292,7 @@ def _(observation, edges):
 
 @DIGITIZE.mistake
 def cast_for_floor(observation, edges):
-    """A value just below the first edge lands in bin 1. `int()` cuts towards zero, so it rounds
+    """A value just below the first edge lands in bin 1. `int()` rounds towards zero, so it rounds
     negative numbers up."""
     return [
         np.clip(int((value - own_edges[0]) / (own_edges[1] - own_edges[0])) + 1, 0, len(own_edges))
@@ -300,8 +326,14 @@ def digits_summed(digits, sizes):
 
 
 @STATE_INDEX.mistake
+def first_only(digits, sizes):
+    """Only the first digit is counted. Is the `return` inside the loop?"""
+    return digits[0]
+
+
+@STATE_INDEX.mistake
 def order_reversed(digits, sizes):
-    """The order is reversed: here the last variable counts in ones. The first should."""
+    """The order is reversed: here the last variable has weight 1. The first should have it."""
     index, stride = (0, 1)
     for digit, size in zip(digits[::-1], sizes[::-1]):
         index += digit * stride
@@ -367,8 +399,8 @@ def _(digits, sizes):
 
 @STATE_INDEX.mistake
 def base_too_small(digits, sizes):
-    """The base is one less than the size, so neighbouring states collide. A variable with `size`
-    bins has `size` digits, from 0 up."""
+    """The base is one less than the size, so neighbouring states share a row. A variable with
+    `size` bins has `size` digits, from 0 up."""
     index, stride = (0, 1)
     for digit, size in zip(digits, sizes):
         index += digit * stride
@@ -393,7 +425,7 @@ def _(digits, sizes):
 
 @STATE_INDEX.mistake
 def weight_one_step_early(digits, sizes):
-    """Each weight already includes the digit's own size, so the first digit does not count in ones.
+    """Each weight already includes the digit's own size, so the first digit does not have weight 1.
     Use the weight first, and grow it afterwards."""
     index, stride = (0, 1)
     for digit, size in zip(digits, sizes):

@@ -5,7 +5,7 @@ from qpole.exercises.mistakes import cartpole
 from qpole.reference import Environment, Result, shape_reward, update_streak
 
 _THRESHOLD = (
-    "The threshold is off by one. `steps` already includes this step, and an episode of exactly "
+    "The threshold is wrong by one. `steps` already includes this step, and an episode of exactly "
     "`success_steps` steps is a success."
 )
 _FIXED_THRESHOLD = "The threshold is a fixed number here. Use `success_steps`."
@@ -306,8 +306,8 @@ class AdvancedTooEarly(Environment):
 
 @ENVIRONMENT.mistake
 class DoneForTerminated(Environment):
-    """The agent is told that the episode terminated when it only ran out of time. The pole was
-    still up, so the next state keeps its value: pass `terminated` alone."""
+    """The agent is told that the episode terminated when it only reached the time limit. The pole
+    was still up, so the next state keeps its value: pass `terminated` alone."""
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
@@ -513,7 +513,7 @@ class _(Environment):
 
 @ENVIRONMENT.mistake
 class StepsCountedLate(Environment):
-    """The step count is one behind. It should include the step just taken, both for the reward and
+    """The step count is one too low. It should include the step just taken, both for the reward and
     for the episode's length."""
 
     def train_episode(self, episode):
@@ -564,7 +564,7 @@ class _(Environment):
 
 @ENVIRONMENT.mistake
 class SameSeedEveryEpisode(Environment):
-    """Every reset gets the seed, so every episode starts from the very same place. Seed only the
+    """Every reset gets the seed, so every episode starts from the same place. Seed only the
     first."""
 
     def train_episode(self, episode):
@@ -583,7 +583,7 @@ class SameSeedEveryEpisode(Environment):
 
 @ENVIRONMENT.mistake
 class NewSeedEveryEpisode(Environment):
-    """Later resets get seeds of their own. Seed only the first: the rest carry on from it."""
+    """Later resets get seeds of their own. Seed only the first: the others continue from it."""
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed + episode)
@@ -620,7 +620,7 @@ class NeverSeeded(Environment):
 @ENVIRONMENT.mistake
 class StepForEpisode(Environment):
     """`get_action` is given the step count where the episode number belongs, so exploration starts
-    afresh in every episode."""
+    again in every episode."""
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
@@ -755,7 +755,7 @@ class StreakNeedsMaxSteps(Environment):
 
 @ENVIRONMENT.mistake
 class AlwaysSolved(Environment):
-    """`solved` is true although the episodes ran out before the streak reached its goal."""
+    """`solved` is true although the last episode ended before the streak reached its goal."""
 
     def run(self):
         lengths, streak = ([], 0)

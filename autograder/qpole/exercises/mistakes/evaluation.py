@@ -39,7 +39,7 @@ def last_window_lost(values, window):
 
 @MOVING_AVERAGE.mistake
 def unfilled_windows(values, window):
-    """This includes windows that hang over an end of the data. Use only full ones, so the result is
+    """This includes windows that go past an end of the data. Use only full ones, so the result is
     shorter than the input."""
     return [sum(values[start : start + window]) / window for start in range(len(values))]
 
@@ -70,6 +70,12 @@ def _(values, window):
 
 
 @MOVING_AVERAGE.mistake
+def first_only(values, window):
+    """Only the first window's mean is returned. Is the `return` inside the loop?"""
+    return [sum(values[:window]) / window]
+
+
+@MOVING_AVERAGE.mistake
 def sum_for_mean(values, window):
     """These are the windows' sums. A mean divides by how many values there are."""
     return [sum(values[start : start + window]) for start in range(len(values) - window + 1)]
@@ -84,7 +90,7 @@ def floor_division(values, window):
 
 @MOVING_AVERAGE.mistake
 def blocks(values, window):
-    """The window jumps by its whole width. It should slide along one value at a time."""
+    """The window jumps by its whole width. It should move by one value at a time."""
     starts = range(len(values) - window + 1, window)
     return [sum(values[start : start + window]) / window for start in starts]
 
@@ -113,7 +119,7 @@ def still_explores(brain, env, seeds):
 )
 def still_learns(brain, env, seeds):
     """The table changes during the test, so the result is not about the agent that you were
-    handed."""
+    given."""
 
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
@@ -124,8 +130,29 @@ def still_learns(brain, env, seeds):
 
 
 @EVALUATE.mistake
+def max_for_argmax(brain, env, seeds):
+    """This plays the best value in the row, where the number of the action that has it is
+    needed."""
+
+    def greedy(observation):
+        return brain.q_table[brain.digitize_state(observation)].max()
+
+    return np.mean([run_episode(env, greedy, seed) for seed in seeds])
+
+
+@EVALUATE.mistake
+def first_only(brain, env, seeds):
+    """Only the first seed is played. Is the `return` inside the loop?"""
+
+    def greedy(observation):
+        return int(brain.q_table[brain.digitize_state(observation)].argmax())
+
+    return run_episode(env, greedy, seeds[0])
+
+
+@EVALUATE.mistake
 def one_short(brain, env, seeds):
-    """Each episode is counted one step short. The step that ends it was taken too."""
+    """Each episode is counted as one step too short. The step that ends it was taken too."""
 
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
@@ -149,7 +176,7 @@ def truncation_ignored(brain, env, seeds):
 
 @EVALUATE.mistake
 def not_the_mean(brain, env, seeds):
-    """The episodes are played rightly, but the result is not their mean length."""
+    """The episodes are played correctly, but the result is not their mean length."""
 
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
@@ -221,7 +248,7 @@ def _(brain, env, seeds):
 
 @MEDIAN_INTERVAL.mistake
 def unsorted(values):
-    """This counts in from the ends of the values as they came. Sort them first."""
+    """This counts from the ends of the values in their original order. Sort them first."""
     ordered = values
     n = len(ordered)
     k = math.floor(n / 2 - 0.98 * math.sqrt(n))
@@ -230,8 +257,8 @@ def unsorted(values):
 
 @MEDIAN_INTERVAL.mistake
 def index_off_by_one(values):
-    """An end is one place out. The k-th smallest value has k - 1 values before it, and the k-th
-    largest has k - 1 after it. And k itself is rounded down."""
+    """An end is wrong by one position. The k-th smallest value has k - 1 values before it, and the
+    k-th largest has k - 1 after it. And k itself is rounded down."""
     ordered = sorted(values)
     n = len(ordered)
     k = math.floor(n / 2 - 0.98 * math.sqrt(n))
@@ -266,7 +293,7 @@ def rounded_to_nearest(values):
 @MEDIAN_INTERVAL.mistake
 def spread_of_runs(values):
     """This range holds most of the single runs. The exercise asks where their median lies, which is
-    known far more closely."""
+    known far more precisely."""
     return tuple(np.percentile(values, [2.5, 97.5]))
 
 

@@ -25,9 +25,29 @@ def _explores_among(kept: Callable[[Any], Any]) -> Callable[[Evidence], bool]:
 def _returns(illegal: Callable[[Any], Any]) -> Callable[[Evidence], bool]:
     def recognise(evidence: Evidence) -> bool:
         found = [(case, a) for case, seen in evidence for a in seen.get("illegal", ())]
-        return bool(found) and all(action == illegal(case) for case, action in found)
+        shown_first = bool(evidence[0][1].get("illegal"))
+        return shown_first and all(action == illegal(case) for case, action in found)
 
     return recognise
+
+
+def _explores_among_three(evidence: Evidence) -> bool:
+    """Where there are fewer than three actions, it picks one that does not exist."""
+    enough = [pair for pair in evidence if len(getattr(pair[0], "values", "")) != 2]
+    return _explores_among(lambda case: slice(3))(enough)
+
+
+def _explores_by_value(evidence: Evidence) -> bool:
+    """Right when greedy, and otherwise it returns one of the values, or that value cut short."""
+    first = evidence[0][1]
+    greedy = chooses_like(lambda case: epsilon_greedy(case.values, 0))
+    found = [(case, a) for case, seen in evidence for a in seen.get("illegal", ())]
+    return (
+        bool(first.get("illegal"))
+        and greedy([pair for pair in evidence if pair[0].epsilon == 0])
+        and all(a in (*case.values, *case.values.astype(int)) for case, a in found)
+        and any(a != len(case.values) for case, a in found)
+    )
 
 
 def _position_among_ties(evidence: Evidence) -> bool:
@@ -66,7 +86,7 @@ def _(episode, start):
 
 @EPSILON_AT.mistake
 def never_decays(episode, start):
-    """Epsilon is the same in every episode, so the agent would never settle down."""
+    """Epsilon is the same in every episode, so the agent never explores any less."""
     return start
 
 
@@ -97,8 +117,8 @@ def grows(episode, start):
     recognised_by=chooses_like(lambda case: epsilon_greedy(case.values, 1 - case.epsilon))
 )
 def comparison_reversed(values, epsilon, rng):
-    """This exploits with probability epsilon and explores the rest of the time: the wrong way
-    round. An epsilon of 0.5 hides it."""
+    """This exploits with probability epsilon and explores the rest of the time. It should be the
+    opposite. An epsilon of 0.5 hides it."""
     return int(rng.integers(0, len(values))) if rng.random() > epsilon else int(values.argmax())
 
 
@@ -111,7 +131,7 @@ def _(values, epsilon, rng):
 
 @DECIDE_ACTION.mistake(recognised_by=chooses_like(lambda case: epsilon_greedy(case.values, 0)))
 def never_explores(values, epsilon, rng):
-    """This always takes the best action, whatever epsilon is, so it never finds out whether another
+    """This always takes the best action, whatever epsilon is, so it never learns whether another
     is better."""
     return int(values.argmax())
 
@@ -146,8 +166,8 @@ def normal_draw(values, epsilon, rng):
 
 @DECIDE_ACTION.mistake(recognised_by=_explores_among(lambda case: slice(-1)))
 def last_action_unexplored(values, epsilon, rng):
-    """Exploring never picks the last action. The upper bound of `rng.integers` is already left
-    out."""
+    """Exploring never picks the last action. The upper bound of `rng.integers` is already
+    excluded."""
     if rng.random() < epsilon:
         return int(rng.integers(0, len(values) - 1))
     return int(values.argmax())
@@ -160,9 +180,34 @@ def two_actions(values, epsilon, rng):
     return int(rng.integers(0, 2)) if rng.random() < epsilon else int(values.argmax())
 
 
+@DECIDE_ACTION.mistake(recognised_by=_explores_among_three)
+def three_actions(values, epsilon, rng):
+    """Exploring picks action 0, 1 or 2, whatever the number of actions is. Let the length of
+    `values` say how many there are."""
+    return int(rng.integers(0, 3)) if rng.random() < epsilon else int(values.argmax())
+
+
+@DECIDE_ACTION.mistake(recognised_by=_explores_by_value)
+def explores_by_value(values, epsilon, rng):
+    """When it explores, this returns one of the values. An action is a position in `values`, not
+    the number that is stored there."""
+    return rng.choice(values) if rng.random() < epsilon else int(values.argmax())
+
+
+@explores_by_value.also
+def _(values, epsilon, rng):
+    return int(rng.choice(values)) if rng.random() < epsilon else int(values.argmax())
+
+
+@DECIDE_ACTION.mistake(recognised_by=_explores_among(lambda case: slice(1, None)))
+def first_action_unexplored(values, epsilon, rng):
+    """Exploring never picks action 0. Actions are numbered from 0."""
+    return int(rng.integers(1, len(values))) if rng.random() < epsilon else int(values.argmax())
+
+
 @DECIDE_ACTION.mistake(recognised_by=_explores_among(lambda case: 0))
 def explores_only_action_zero(values, epsilon, rng):
-    """Exploring always picks action 0. The upper bound of `rng.integers` is left out, so a bound of
+    """Exploring always picks action 0. The upper bound of `rng.integers` is excluded, so a bound of
     1 allows nothing else."""
     return int(rng.integers(0, 1)) if rng.random() < epsilon else int(values.argmax())
 

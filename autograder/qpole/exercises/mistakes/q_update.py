@@ -18,10 +18,10 @@ FUTURE_AFTER_END = (
     "This adds the next state's value even when `terminated` is true. Nothing follows a fall, so "
     "the target is then the reward alone."
 )
-NO_DISCOUNT = "The future counts in full here. It lies one step away, so it is discounted once."
+NO_DISCOUNT = "The future counts in full here. It is one step away, so it is discounted once."
 LAST_REWARD_LOST = (
-    "When `terminated` is true, the reward is thrown away along with the future. That last reward "
-    "is the very thing that the agent must learn from."
+    "When `terminated` is true, the reward is lost together with the future. That last reward "
+    "is exactly what the agent must learn from."
 )
 
 
@@ -82,7 +82,7 @@ def first_only(rewards, gamma):
 
 @DISCOUNTED_RETURN.mistake
 def last_dropped(rewards, gamma):
-    """The last reward is left out. Check where the loop stops."""
+    """The last reward is missing. Check where the loop stops."""
     return sum(gamma**delay * reward for delay, reward in enumerate(rewards[:-1]))
 
 
@@ -151,7 +151,7 @@ def future_after_fall(reward, next_values, gamma, terminated):
 
 @TD_TARGET.mistake
 def flag_reversed(reward, next_values, gamma, terminated):
-    """The test of `terminated` is the wrong way round: the future is counted after a fall, and
+    """The test of `terminated` is reversed: the future is counted after a fall, and
     dropped while the episode goes on."""
     return reward if not terminated else reward + gamma * max(next_values)
 
@@ -172,9 +172,14 @@ def plus_for_times(reward, next_values, gamma, terminated):
     return reward if terminated else reward + gamma + max(next_values)
 
 
+@plus_for_times.also
+def _(reward, next_values, gamma, terminated):
+    return reward + gamma + (0 if terminated else max(next_values))
+
+
 @TD_TARGET.mistake
 def reward_discounted(reward, next_values, gamma, terminated):
-    """The reward is discounted along with the future. It has just arrived, so it counts in full.
+    """The reward is discounted together with the future. It has just arrived, so it counts in full.
     Look at the brackets."""
     return reward if terminated else gamma * (reward + max(next_values))
 
@@ -255,7 +260,7 @@ def blend_reversed(q_table, state, action, reward, next_state, terminated, eta, 
 
 @UPDATE_Q_TABLE.mistake
 def old_value_not_subtracted(q_table, state, action, reward, next_state, terminated, eta, gamma):
-    """This adds part of the target itself, so values pile up without limit. The step is towards the
+    """This adds part of the target itself, so values grow without limit. The step is towards the
     target: it uses the target minus the present value."""
     target = td_target(reward, q_table[next_state], gamma, terminated)
     q_table[state, action] += eta * target
@@ -279,7 +284,7 @@ def only_the_target_kept(q_table, state, action, reward, next_state, terminated,
 
 @UPDATE_Q_TABLE.mistake
 def misplaced_bracket(q_table, state, action, reward, next_state, terminated, eta, gamma):
-    """A bracket is out of place. `eta` should scale the whole error, and gamma only the next
+    """A bracket is in the wrong place. `eta` should scale the whole error, and gamma only the next
     state's value."""
     target = td_target(reward, q_table[next_state], gamma, terminated)
     q_table[state, action] += eta * (target - gamma * q_table[state, action])
@@ -318,6 +323,27 @@ def same_action_next(q_table, state, action, reward, next_state, terminated, eta
     """The next state is read at the action just taken. Q-learning looks at the whole next row and
     takes its best value."""
     target = td_target(reward, q_table[next_state, [action]], gamma, terminated)
+    q_table[state, action] += eta * (target - q_table[state, action])
+
+
+@UPDATE_Q_TABLE.mistake
+def state_for_row(q_table, state, action, reward, next_state, terminated, eta, gamma):
+    """This uses the number of the next state where the values in that state's row are needed."""
+    target = td_target(reward, next_state, gamma, terminated)
+    q_table[state, action] += eta * (target - q_table[state, action])
+
+
+@state_for_row.also
+def _(q_table, state, action, reward, next_state, terminated, eta, gamma):
+    target = reward if terminated else reward + gamma * np.max(next_state)
+    q_table[state, action] += eta * (target - q_table[state, action])
+
+
+@UPDATE_Q_TABLE.mistake
+def flag_and_gamma_swapped(q_table, state, action, reward, next_state, terminated, eta, gamma):
+    """`gamma` and `terminated` reach `td_target` in the wrong order. Compare the call with its
+    `def` line."""
+    target = td_target(reward, q_table[next_state], terminated, gamma)
     q_table[state, action] += eta * (target - q_table[state, action])
 
 
@@ -370,7 +396,7 @@ def _(q_table, state, action, reward, next_state, terminated, eta, gamma):
 
 @UPDATE_Q_TABLE.mistake
 def eta_gamma_swapped(q_table, state, action, reward, next_state, terminated, eta, gamma):
-    """The learning rate and the discount have changed places."""
+    """The learning rate and the discount are swapped."""
     target = td_target(reward, q_table[next_state], eta, terminated)
     q_table[state, action] += gamma * (target - q_table[state, action])
 

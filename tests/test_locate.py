@@ -1,0 +1,202 @@
+"""A failing check shows where to look, and says only what is true of the code."""
+
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+from qpole import CheckFailed, check
+from qpole.checks import policy
+from qpole.checks.curriculum import Curriculum, Lesson
+from qpole.checks.locate.restraints import Meter, Overrun
+from qpole.checks.observing import describe_error
+from qpole.checks.recording import RecordedExercise, record
+from tests.kit import EXERCISES
+from tests.locating import answer_in_cell, located
+
+STRIDES = """def state_index(digits, sizes):
+    index = 0
+    stride = 1
+    for digit, size in zip(digits, sizes):
+        index += digit * stride
+        stride += size
+    return index
+"""
+
+
+def edited(name, *texts):
+    """The answer with old and new text in turns, and the numbers of the lines that changed."""
+    source, lines = EXERCISES[name].source, []
+    for old, new in zip(texts[::2], texts[1::2]):
+        assert source.count(old) == 1
+        lines.append(source[: source.index(old)].count("\n") + 1)
+        source = source.replace(old, new)
+    return source, lines
+
+
+def test_the_line_is_quoted_and_the_fix_is_not(monkeypatch):
+    monkeypatch.setattr(policy, "ANSWER_SECONDS", 60)
+    with pytest.raises(CheckFailed) as caught:
+        check("state_index", answer_in_cell("state_index", STRIDES).piece)
+    text = str(caught.value)
+    assert caught.value.lines == [6]
+    assert "line 6: stride += size" in text and "operator" in text and "*=" not in text
+
+
+def test_lines_are_counted_as_in_the_editor():
+    shell = InteractiveShell.instance()
+    try:
+        shell.run_cell("\n\n" + STRIDES, store_history=True)
+        answer = answer_in_cell("state_index", STRIDES)
+        answer = policy.replace(answer, piece=shell.user_ns["state_index"])
+        assert answer.located(policy.first_round(answer), 60).lines == [8]
+    finally:
+        InteractiveShell.clear_instance()
+
+
+def test_less_time_gives_the_same_line_or_none():
+    source, lines = edited("Environment", "steps += 1", "steps += 2")
+    found = [located("Environment", source, seconds=s).lines for s in (0, 0.01, 0.04, 0.15, 60)]
+    assert found[0] == [] and found[-1] == lines and all(one in ([], lines) for one in found)
+
+
+def test_two_faults_are_shown_one_at_a_time_and_the_first_is_named():
+    faults = ("if terminated:\n        return reward", "if terminated:\n        return 0")
+    source, _ = edited("td_target", *faults, "max(next_values)", "np.argmax(next_values)")
+    verdict = located("td_target", source)
+    assert (verdict.mistake, verdict.lines) in [
+        ("td_target.argmax-for-max", [5]),
+        ("td_target.last-reward-lost", [4]),
+    ]
+    assert "Another line" in verdict.text()
+
+
+@pytest.mark.parametrize("variable", ["QPOLE_WORKER", "NBGRADER_EXECUTION"])
+def test_grading_never_searches(variable, monkeypatch):
+    monkeypatch.setenv(variable, "autograde")
+    verdict = policy.examine(answer_in_cell("state_index", STRIDES))
+    assert not verdict.passed and verdict.lines == [] and "Look at" not in verdict.text()
+
+
+def test_an_exercise_without_its_answer_is_searched_too():
+    exercise = RecordedExercise(record(EXERCISES["state_index"], [1]))
+    piece = answer_in_cell("state_index", STRIDES).piece
+    answer = policy.LocalAnswer(Curriculum([Lesson("own", [exercise])]), exercise, piece)
+    assert answer.located(policy.first_round(answer), 60).lines == [6]
+
+
+def test_a_helper_in_the_same_cell_is_searched():
+    source = "def later(n):\n    return n + 2\n\ndef epsilon_at(e, s):\n    return s / later(e)\n"
+    assert located("epsilon_at", source).lines == [2]
+
+
+def test_edited_copies_leave_no_trace(capsys):
+    source = STRIDES.replace("    index = 0", "    index = 0; log.append(print(1))")
+    answer = answer_in_cell("state_index", "log = []\n" + source)
+    code, names = answer.piece.__code__, dict(answer.piece.__globals__)
+    assert answer.located(policy.first_round(answer), 60).lines == [7]
+    assert answer.piece.__code__ is code and answer.piece.__globals__ == names
+    assert names["log"] == [] and capsys.readouterr().out == ""
+
+
+def test_code_that_writes_files_is_never_edited(tmp_path):
+    writing = f"    index = 0; open({str(tmp_path / 'log')!r}, 'w').close()"
+    assert located("state_index", STRIDES.replace("    index = 0", writing)).lines == []
+
+
+def test_an_endless_loop_is_located():
+    source = """def state_index(digits, sizes):
+    index, i = 0, len(digits) - 1
+    while i >= 0:
+        index = index * sizes[i] + digits[i]
+        i -= 0
+    return index
+"""
+    verdict = located("state_index", source.replace("index * sizes[i]", "index % 10**9 * sizes[i]"))
+    assert (verdict.mistake, verdict.lines) == ("endless", [5])
+
+
+def test_edited_copies_cannot_ask_for_anything_huge():
+    names, rows = Meter().names(), [[1.0]]
+    for refused in (
+        lambda: names["_Pow_"](10, 10**10),
+        lambda: names["_Mult_"]([0], 10**10),
+        lambda: names["_sizes_"]((10**5, np.int64(10**5))),
+        lambda: names["_step_"](0, 1, 1e-10),
+        lambda: names["_stored_"](rows, [rows]),
+    ):
+        with pytest.raises(Overrun):
+            refused()
+
+
+DRAW, TARGET = "rng.integers(0, len(values))", "q_table[next_state], gamma, terminated"
+FIND = "[bisect_right(own_edges, value) for value, own_edges in zip(observation, edges)]"
+STREAK = "update_streak(streak, steps, self.recipe.success_steps)"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "mistake"),
+    [
+        (
+            "Environment",
+            STREAK,
+            "streak + 1 if steps >= 195 else 0",
+            "update_streak.threshold-fixed",
+        ),
+        ("decide_action", DRAW, "rng.integers(0, 3)", "decide_action.three-actions"),
+        ("decide_action", DRAW, "rng.choice(values)", "decide_action.explores-by-value"),
+        ("decide_action", "if rng", "rng = np.random.default_rng(42)\n    if rng", "rng-unused"),
+        ("update_q_table", TARGET, "next_state, gamma, terminated", "update_q_table.state-for-row"),
+        (
+            "update_q_table",
+            TARGET,
+            "q_table[next_state], terminated, gamma",
+            "update_q_table.flag-and-gamma-swapped",
+        ),
+        ("Brain", "self.recipe.num_bins)", "recipe.num_bins)", "notebook-variable"),
+        (
+            "Brain",
+            "decide_action(values,",
+            "decide_action(observation,",
+            "Brain.observation-for-row",
+        ),
+        ("digitize", "value, own_edges in", "value, own in", "notebook-variable"),
+        ("digitize", FIND, "np.digitize(observation, edges)", "rows-of-different-lengths"),
+        ("digitize", "(own_edges, value)", "(value, edges)", "number-for-sequence"),
+        ("discounted_return", "gamma**delay", "(gamma ^ delay)", "caret-for-power"),
+        (
+            "make_q_table",
+            "(num_states, num_actions))",
+            "num_states, num_actions)",
+            "shape-not-a-tuple",
+        ),
+        ("evaluate", "argmax()", "max()", "value-for-position"),
+        (
+            "expected_sarsa_target",
+            "max(next_values)",
+            "np.argmax(next_values)",
+            "position-for-value",
+        ),
+        ("bins", "return all_edges[1:-1]", "raise NotImplementedError()", "raise-left"),
+        ("bins", "all_edges = np", "raise NotImplementedError()\n    all_edges = np", "raise-left"),
+    ],
+)
+def test_a_slip_gets_a_true_sentence_and_its_line(name, old, new, mistake):
+    source, lines = edited(name, old, new)
+    verdict = located(name, source, "recipe, own_edges = Recipe(), np.array([0.0])")
+    assert (verdict.mistake, verdict.lines) == (mistake, lines)
+
+
+def test_a_constant_of_the_students_own_is_no_notebook_variable():
+    verdict = located("lean_policy", "angle = 2\ndef lean_policy(o):\n    return int(o[angle] < 0)")
+    assert verdict.mistake == "lean_policy.reversed"
+
+
+@pytest.mark.parametrize(
+    ("character", "words"),
+    [("\u3000", "full-width space"), ("\xa0", "no-break space"), ("\uff08", "left parenthesis")],
+)
+def test_a_pasted_character_is_named(character, words):
+    with pytest.raises(SyntaxError) as caught:
+        compile(f"x = 1\ny ={character}2", "<cell>", "exec")
+    message = describe_error(caught.value)["message"]
+    assert words in message and message.startswith("line 2 has")
