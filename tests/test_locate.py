@@ -199,4 +199,4 @@ def test_a_pasted_character_is_named(character, words):
     with pytest.raises(SyntaxError) as caught:
         compile(f"x = 1\ny ={character}2", "<cell>", "exec")
     message = describe_error(caught.value)["message"]
-    assert words in message and message.startswith("line 2 has")
+    assert words in message and message.startswith("Line 2 has")
