@@ -227,7 +227,7 @@ pictures.histograms(
     lengths,
     "episode length (steps)",
     "episodes",
-    alt="Episode lengths. The coin toss peaks below 20 steps, and the lean policy near 40.",
+    alt="Histograms of the episode lengths of the two policies, whose means are printed above.",
 )
 
 # %% reveal="lean-length"
@@ -279,11 +279,12 @@ swinging fast and overshoots, further each time. The angular velocity would help
 that is falling from one that is already on its way back. Pushing right when *angle plus some
 angular velocity* is positive would brake before the pole is upright.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the pole overshoots, because the policy reacts too late or ignores how fast it moves.*
-- *1 point: names the angular velocity, with any way of using it to brake early. Accept pushing by
-  the sign of the angular velocity alone, which also lasts far longer than leaning.*
+- 1 point: says that the pole overshoots, because the policy reacts too late or ignores its speed.
+- 1 point: names the angular velocity, with a way of using it to brake early.
+
+Accept pushing by the sign of the angular velocity alone, which also lasts far longer than leaning.
 """
 
 # %% [markdown]

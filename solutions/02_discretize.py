@@ -121,9 +121,9 @@ A value's bin number is *the number of edges at or below it*. With the edges `[2
 | Value | Edges at or below it | Bin |
 | --- | --- | --- |
 | 1.5 | none | 0 |
-| 2.0 | 2 | 1 |
-| 3.9 | 2 | 1 |
-| 99 | 2 and 4 | 2 |
+| 2.0 | the edge at 2 | 1 |
+| 3.9 | the edge at 2 | 1 |
+| 99 | the edges at 2 and 4 | 2 |
 """
 
 # %% ask="bin-numbers"
@@ -214,7 +214,8 @@ are in the same bin, although one pole is upright and the other is close to fall
 action in the same row can have different results, and the earlier rows would help to tell which.
 We will treat rows as if they were Markov. That is an approximation, and often a good enough one.
 
-The default table has $6^4 = 1{,}296$ rows.
+The default table has $6^4 = 1{,}296$ rows. The next figure counts the visits to each. Its vertical axis
+has a *log scale*: each labelled mark is ten times the one below, so that small and large counts both show.
 """
 
 # %% ask="rows-visited"
@@ -256,8 +257,8 @@ r"""
 
 The agent must pick one action per row, and it learns about a row only by visiting it. A friend
 says: "Finer is always better. Use 30 bins." Using the table above, say what 30 bins would cost.
-Then say what could go wrong with only 2, giving two situations that would share a row. Would you
-give all four variables the same number of bins?
+Then say what could go wrong with only 2, giving two situations that would share a row but need
+different pushes. Would you give all four variables the same number of bins?
 """
 
 # %% [markdown] question="rows" points=3
@@ -265,16 +266,19 @@ r"""
 With 30 bins the same experience is spread over many more rows, most with only a few visits,
 and nothing learned in one row helps its neighbours. Learning would need far more episodes. With 2
 bins the agent knows only signs: a pole that leans right and is barely drifting back shares a row
-with one that is racing back and about to overshoot, though they call for opposite pushes. I would
+with one that is racing back and about to overshoot, though they need opposite pushes. I would
 not use the same number everywhere. The cart hardly moves before the pole falls, so it is better to
 give the bins to the pole's angle and angular velocity.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: too few visits per row, so learning is slow. The cost in memory alone is not enough.*
-- *1 point: two concrete situations that share a row but need different actions.*
-- *1 point: a choice of bins for each variable, with a reason. Accept any choice that a reason or an
-  experiment supports. Very few bins can work well on CartPole.*
+- 1 point: says that 30 bins leave too few visits per row, so learning is slow.
+- 1 point: gives two situations that share a row with 2 bins, but need different pushes.
+- 1 point: says whether all four variables should have the same number of bins, with a reason.
+
+The cost in memory alone is not enough for the first point. For the last, accept yes or no if a
+reason or an experiment supports it; numbers are not needed. Very few bins can work well on
+CartPole.
 """
 
 # %% [markdown]

@@ -83,17 +83,17 @@ for discount in (0.5, 0.9, 0.99):
     returns[f"γ = {discount}"] = [discounted_return(future, discount) for future in futures]
 pictures.lines(
     returns,
-    "steps until the fall",
+    "ordinary steps before the fall",
     "return",
-    alt="The return rises from -1 towards 0 as the fall gets further off, most slowly for 0.99.",
+    alt="The return rises from -1 towards 0 as the fall comes later, most slowly for 0.99.",
 )
 
 # %% reveal="distant-fall"
 
 # %% [markdown]
 r"""
-The weights $1, \gamma, \gamma^2, \dots$ add up to $1 / (1 - \gamma)$, which is a rough measure of how
-many steps ahead the agent looks. Our recipe uses 0.99, so about 100 steps, or two seconds.
+For $\gamma < 1$, the weights $1, \gamma, \gamma^2, \dots$ add up to $1 / (1 - \gamma)$. That is a rough
+measure of how many steps ahead the agent looks. Our recipe uses 0.99, so about 100 steps, or two seconds.
 
 ## 2. Values
 
@@ -333,7 +333,7 @@ pictures.values_and_arrows(
     tables,
     columns=6,
     ends={5: "exit\n+1"},
-    alt="The corridor after 1, 3, 6 and 20 walks. Value appears next to the exit, and spreads left.",
+    alt="The corridor after 1, 3, 6 and 20 walks. Each square shows its value and best action.",
 )
 
 # %% reveal="corridor-walk"
@@ -369,7 +369,7 @@ doors = {f"η = {eta}": [try_the_door(eta, seed) for seed in range(100)] for eta
 for name, agents in doors.items():
     last = [estimates[-1] for estimates in agents]
     print(f"{name}: mean {np.mean(last):.2f}, lowest {min(last):.2f}, highest {max(last):.2f}")
-print("One agent's last estimates, with η = 0.5:", np.round(doors["η = 0.5"][0][-8:], 2))
+print("One agent's last estimates, with η = 0.5:", np.round(doors["η = 0.5"][1][-8:], 2))
 
 pictures.bands(
     doors,
@@ -378,7 +378,7 @@ pictures.bands(
     x=range(1, 201),
     middle="median",
     levels=[0.77],
-    alt="Both estimates rise to about 0.77. With η = 0.5 the rise is faster and the band is wider.",
+    alt="Both medians rise to about 0.77. With η = 0.5 the rise is faster and the band is wider.",
 )
 
 # %% reveal="stiff-door"
@@ -416,6 +416,41 @@ print("Q*(state, right):", np.round(exact, 3))
 
 # %% [markdown]
 r"""
+The policy that acts, here the coin, is called the **behaviour policy**. The policy whose values are
+learned is the **target policy**. A method in which they can differ is **off-policy**.
+
+### Question: which policy is learned?
+
+1. Work out $Q^*(2, \text{left})$, show your calculation, and compare it with the output.
+2. Which part of the target makes Q-learning off-policy? Say why the agent's bad moves do not
+   lower the values of its good ones.
+3. The exit's row still holds its random starting values. Why did they do no harm?
+"""
+
+# %% [markdown] question="wanderer" points=3
+r"""
+1. Going left earns 0 and leads to state 1, whose best value is 0.729. So it is worth
+   0 + 0.9 × 0.729 = 0.656, as in the output.
+2. The max. The target uses the best action in the next state, whichever action the agent then
+   takes. So a bad move changes only its own cell, and the values are those of the best route.
+3. The step into the exit is terminated, so its target is the reward alone and that row is never
+   used.
+
+**Marking guide**
+
+- 1 point: gets 0.656 for Q*(2, left), and shows the calculation.
+- 0.5 points: names the max over the next actions as what makes Q-learning off-policy.
+- 0.5 points: says that a target does not depend on the action that the agent takes next.
+- 1 point: says that the step into the exit is terminated, so the exit's row is never used.
+
+The calculation may be 0.9 × 0.729, or 0.9 to the power 4. For the third item, accept also that a
+bad move changes only its own cell.
+"""
+
+# %% [markdown]
+r"""
+### A room
+
 The same update works in any task with a table. Here the agent wanders in a room, with four actions.
 One corner is an exit, worth +1, and the square below it is a hole, worth −1. Follow the arrows from
 any square.
@@ -445,37 +480,6 @@ pictures.values_and_arrows(
     ends={3: "exit\n+1", 7: "hole\n−1"},
     alt="A room of 12 squares. Values rise towards the exit, and every arrow is on a shortest route.",
 )
-
-# %% [markdown]
-r"""
-The policy that acts, here the coin, is called the **behaviour policy**. The policy whose values are
-learned is the **target policy**. A method in which they can differ is **off-policy**.
-
-### Question: which policy is learned?
-
-These are about the wandering agent in the corridor.
-
-1. Work out $Q^*(2, \text{left})$, show your working, and compare it with the output.
-2. Which part of the target makes Q-learning off-policy? Say why the agent's bad moves do not
-   lower the values of its good ones.
-3. The exit's row still holds its random starting values. Why did they do no harm?
-"""
-
-# %% [markdown] question="wanderer" points=3
-r"""
-1. Going left earns 0 and leads to state 1, whose best value is 0.729. So it is worth
-   0 + 0.9 × 0.729 = 0.656, as in the output.
-2. The max. The target uses the best action in the next state, whichever action the agent then
-   takes. So a bad move changes only its own cell, and the values are those of the best route.
-3. The step into the exit is terminated, so its target is the reward alone and that row is never
-   used.
-
-*Marking guide:*
-
-- *1 point: 0.656 with its working, such as 0.9 × 0.729, or 0.9 to the power 4.*
-- *1 point: names the max over the next actions.*
-- *1 point: the step into the exit is terminated, so that row is never used.*
-"""
 
 # %% [markdown]
 r"""

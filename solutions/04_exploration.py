@@ -9,7 +9,7 @@ as well as **exploit** what it knows.
 
 **By the end you can:**
 
-- show how always exploiting gets stuck;
+- say what happens to an agent that always exploits;
 - write an ε-greedy choice, and a schedule that explores less over time;
 - compare schedules by what they gain and what they cost.
 """
@@ -22,7 +22,7 @@ from qpole.reference import update_q_table
 
 # %% [markdown]
 r"""
-## Stuck on a bandit
+## A bandit
 
 A **bandit** is the simplest task with a choice in it. Think of a machine with several levers, called
 *arms*. You pull one arm, and the machine pays a reward. There is one state, an episode is one pull,
@@ -210,7 +210,7 @@ pictures.bands(
     "episodes played",
     "pulls of the best arm (%)",
     x=range(10, 301, 10),
-    alt="The slower schedule ends near 98%, constant 0.5 near 67%, and ours near 60%.",
+    alt="How often each schedule pulls the best arm. The final levels are printed above.",
 )
 
 # %% reveal="best-schedule"
@@ -237,12 +237,15 @@ r"""
 2. ε applies at every step but falls only once per episode, so each episode brings tens or hundreds
    of chances to explore, where the bandit has one.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: both the calculation, and that our schedule stops exploring too soon.*
-- *1 point: each episode has many steps. Accept also that the random starting values, or falls, which
-  lower the values of tried actions, make untried actions look better. Accept that CartPole needs no ε
-  at all: the recipe does learn with ε = 0, a little more slowly.*
+- 0.5 points: works out that a constant ε of 0.5 picks the best arm at most 67% of the time.
+- 0.5 points: says that our schedule stops exploring before many agents find the best arm.
+- 1 point: gives a sound reason why our schedule can be enough on CartPole.
+
+The usual reason is that each episode has many steps. Accept also that the random starting values,
+or falls, which lower the values of tried actions, make untried actions look better. Accept that
+CartPole needs no ε at all: the recipe does learn with ε = 0, a little more slowly.
 """
 
 # %% [markdown]

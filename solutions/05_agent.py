@@ -161,7 +161,8 @@ r"""
 
 You will write the training loop in the next lesson. For now we borrow the reference's, and put
 your agent in it. It pays 0 for every step of an episode except the last. The last step earns +1 if the
-episode lasted at least 195 steps, and −1 if not. Training stops after 10 such successes in a row.
+episode lasted at least 195 steps, and −1 if not. Training stops after 10 such successes, one after
+another.
 
 A row stands for four variables, which is too many to draw. So we watch the trained agent play, and
 sort what it sees into squares by the pole's two variables. For each square we draw three things:
@@ -205,11 +206,44 @@ Blank squares were never reached. One square holds several rows, because the car
 so its policy can be a mixture. Your maps may differ in detail from a friend's, because two right
 answers can use their random numbers differently.
 
+### Question: reading the maps
+
+1. In the policy map's two middle columns, find the two squares where the pole leans one way, but
+   swings the other way at 0.67 to 1.33 rad/s. What does your agent mostly do there? Compare that with
+   lesson 01's `lean_policy`: which push is better there, and why?
+2. Explain where the values are lowest, using the reward and the discount.
+3. The cart and pole behave the same way to the left as to the right, but the maps are not
+   symmetric. Give a reason.
+"""
+
+# %% [markdown] question="maps" points=3
+r"""
+1. The agent mostly pushes the way of the swing, and `lean_policy` pushes the way of the lean.
+   Following the swing is better. It slows the pole before it is upright, so it overshoots less.
+2. In the top right and bottom left, where the pole leans far over and is swinging further the same
+   way. A fall, and its −1, is only a few steps away there, so it is hardly discounted.
+3. The agent does not know about the symmetry. Mirror-image states are separate rows, which start
+   from different random values and get different, sometimes very few, visits.
+
+**Marking guide**
+
+- 0.5 points: reports what their agent does where the pole leans one way and swings the other.
+- 0.5 points: says that pushing the way of the swing is better, because it slows the pole.
+- 1 point: says that values are lowest where a fall is near, as its −1 is hardly discounted.
+- 1 point: gives a sound reason why the maps are not symmetric.
+
+Mark against the student's own figure, whose details vary. Some agents have not learned to follow
+the swing in one of the squares, and a true report of that earns the first item. Sound reasons for
+the last include random starting values, unequal visits, and that mirror-image rows learn
+separately.
+"""
+
+# %% [markdown]
+r"""
 ## Which values can we trust?
 
-Look for the *highest* values on your map. You may find some in the outer columns, where the pole
-leans more than 0.17 rad and has nearly fallen. The policy there may even push the wrong way. Is that
-really a good place to be? Compare those squares with the third map.
+Every cell began as a random number, and only updates can replace that number with experience. How
+quickly do they do it?
 """
 
 # %% ask="starting-share"
@@ -241,40 +275,18 @@ pictures.values_by_experience(
 
 # %% [markdown]
 r"""
-The value map shows $Q$, and not $Q^*$. Before you believe an estimate, ask how much experience is
-behind it. Even 50 or 100 steps in a square can be too few. They are shared among several rows
-and two actions, and the `max` picks whichever action is still too high. The same is true of the
-policy: with few updates, the `argmax` is mostly chance.
+Look for the *highest* values on your map. You may find some in the outer columns, where the pole
+leans more than 0.17 rad and has nearly fallen. The policy there may even push the wrong way. That is
+not a good place to be. Compare those squares with the third map: the agent has seldom been there.
+
+The value map shows the estimate $V$, and not the true $V^*$. Before you believe an estimate, ask how
+much experience is behind it. Even 50 or 100 steps in a square can be too few. They are shared among
+several rows and two actions, and the `max` picks whichever action is still too high. The same is true
+of the policy: with few updates, the `argmax` is mostly chance.
 
 A row with many updates is not exact either. Its targets come from other estimates, a row is only
 roughly Markov, and with $\eta = 0.5$ the last few steps count the most. You may even see a value
 above 1, which no episode can earn. Lesson 06 explains that.
-
-### Question: reading the maps
-
-1. In the policy map's two middle columns, find the two squares where the pole leans one way, but
-   swings the other way at 0.67 to 1.33 rad/s. What does your agent mostly do there? Compare that with
-   lesson 01's `lean_policy`: which push is better there, and why?
-2. Explain where the values are lowest, using the reward and the discount.
-3. The cart and pole behave the same way to the left as to the right, but the maps are not
-   symmetric. Give a reason.
-"""
-
-# %% [markdown] question="maps" points=3
-r"""
-1. The agent mostly pushes the way of the swing, and `lean_policy` pushes the way of the lean.
-   Following the swing is better. It slows the pole before it is upright, so it overshoots less.
-2. In the top right and bottom left, where the pole leans far over and is swinging further the same
-   way. A fall, and its −1, is only a few steps away there, so it is hardly discounted.
-3. The agent does not know about the symmetry. Mirror-image states are separate rows, which start
-   from different random values and get different, sometimes very few, visits.
-
-*Marking guide (mark against the student's own figure, whose details vary):*
-
-- *1 point: reads the two squares correctly, and says that pushing the way of the swing slows the
-  pole. Some agents have not learned this in one of the squares; a true report of that earns the point.*
-- *1 point: a fall is near, so its −1 is hardly discounted.*
-- *1 point: random starting values, or unequal visits, or that mirror-image rows learn separately.*
 """
 
 # %% [markdown]

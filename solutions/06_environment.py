@@ -3,7 +3,7 @@ r"""
 # Lesson 06: The training loop
 
 Your agent can act and it can learn, but nothing has yet told it what we want, or given it any
-practice. This lesson supplies both. At the end, a pole stands up under a program that you wrote.
+practice. This lesson supplies both. At the end, a program that you wrote keeps the pole up.
 
 **By the end you can:**
 
@@ -75,8 +75,8 @@ punish exactly what we want. "At least" means `>=`.
 r"""
 ## Knowing when to stop
 
-One success can be luck, so we train until there have been 10 in a row. The number of successes in
-a row is the **streak**.
+One success can be luck, so we train until there have been 10 *in a row*: one after another, with no
+failure between them. The number of successes in a row is the **streak**.
 
 | Episode length | 200 | 197 | 60 | 195 |
 | --- | --- | --- | --- | --- |
@@ -217,14 +217,14 @@ best-looking action is still a random guess. Also, one row holds situations with
 and with η = 0.5 one unlucky step moves a value halfway to its target. That can change the best
 action in a row that was working.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: a first reason, tied to a row.*
-- *1 point: a second, different one.*
+- 1 point: gives a sound reason other than exploration, and ties it to a bad action in a row.
+- 1 point: gives a second, different reason, and ties it to a bad action in a row.
 
-*Sound reasons include: new starts that reach untrained rows; different situations that share a row; a
-large η, which lets one update change a choice; a used action's value sinking below an untried one's;
-and the +1 going to whichever row is last.*
+Sound reasons include: new starts that reach untrained rows; different situations that share a row;
+a large η, which lets one update change a choice; a used action's value sinking below an untried
+one's; and the +1 going to whichever row is last.
 """
 
 # %% [markdown]
@@ -232,7 +232,8 @@ r"""
 ## An oddity at the time limit
 
 An episode pays one reward, so no return can be above 1. No true value can be either. Yet some of our
-estimates are. Here are the highest values of five agents, each after 200 episodes.
+estimates are. Here are the highest values of five agents, each after 200 episodes. (`supervised` only
+stops a loop that would never end.)
 """
 
 # %%
@@ -270,19 +271,23 @@ r"""
    bootstrap, and pay no +1. Or treat it as a real ending: pay the +1, and do not bootstrap. (The state
    should then include the time, or it is not Markov.)
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: 1.792 and 1.*
-- *0.5 points: 1.792 is impossible, because it counts a future after the final reward.*
-- *0.5 points: either design, or any other change that works.*
+- 0.5 points: gets a target of 1.792 with `terminated`.
+- 0.5 points: gets a target of 1 with `done`.
+- 0.5 points: says that 1.792 cannot be a return: it counts a future after the final reward.
+- 0.5 points: describes a change that keeps every target at 1 or below.
+
+Accept either design of the model answer, or any other change that works.
 """
 
 # %% [markdown]
 r"""
 ## The whole program
 
-Here is everything that you have written since lesson 02, on one page. It is read from the notebooks
-in this folder, so **save this one first** (Ctrl+S, or Cmd+S on a Mac).
+Here is everything that you have written since lesson 02, on one page. It comes from the notebooks
+saved in this folder, or else from the cells that you have run here. If this notebook is a file in the
+folder, **save it first** (Ctrl+S, or Cmd+S on a Mac).
 """
 
 # %%

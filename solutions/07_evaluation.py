@@ -89,7 +89,7 @@ pictures.histograms(
     {"default recipe": runs.episodes},
     "episodes until the stop",
     "seeds",
-    alt="Most runs stop between 100 and 250 episodes, with a long tail to the right.",
+    alt="Most runs stop between 100 and 250 episodes, and a few take far longer.",
 )
 
 # %% [markdown]
@@ -180,7 +180,7 @@ is.
 r"""
 **Why it works.** `sorted` makes a copy, where `values.sort()` would reorder the caller's list. The
 $k$-th smallest has index `k - 1`, and the $k$-th largest has index `n - k`, so each end leaves out
-the same number of values. The method uses only the order of the runs, so the long tail does not
+the same number of values. The method uses only the order of the runs, so a few very long runs do not
 disturb it.
 """
 
@@ -226,7 +226,7 @@ cannot tell, and how large a difference could still be hidden.
 
 # %% [markdown]
 r"""
-`difference` does this sum, for each side of the interval separately. Let us use it on a real question.
+`difference` calculates this, for each side of the interval separately. Let us use it on a real question.
 
 Our recipe comes from Yutaro Ogawa's book on deep reinforcement learning, with two changes to its
 training. The book bootstraps even after a fall, and its counter demands 196 steps where it means 195.
@@ -252,7 +252,8 @@ tested after different amounts of training, each at a moment that its own luck c
 recipe gives *better agents*, give both the same **budget** of training, and test them when it is
 spent. We count the budget in episodes. (Counting steps is also common. Always say which you use.)
 
-Here is a smaller learning rate beside our own, tested in three ways.
+Here is a smaller learning rate beside our own, tested in three ways. (`replace` makes a copy of a recipe
+with some fields changed.)
 """
 
 # %% ask="small-eta"
@@ -306,7 +307,7 @@ We kept the other choices in Ogawa's book, and some of them are odd:
   η shrinks over time, and that the state is Markov. Our η is constant, and our bins lose detail.
 
 Each recipe below changes one thing. One change is new. The physics is the same in a mirror, so we can
-negate all four numbers, swap the action, and learn from that step too. That is **mirroring**.
+change the sign of all four numbers, swap the action, and learn from that step too. That is **mirroring**.
 
 Each recipe gets 300 seeds of its own, and two measures: how soon it stops, and how many of its agents
 pass after a budget of 200 episodes. This cell may take half a minute.
@@ -361,16 +362,16 @@ The figure shows each recipe minus the default.
   reward above zero, even good actions slowly lose value, and the agent leaves them for untried ones.
 - **With no exploration, it still learns,** a little more slowly. Falls push values below zero. That
   makes the starting values optimistic, so an untried action soon looks best.
-- **Fitting the angle's bins to its real range slows learning**, though it looks sensible. The same
-  experience is spread over more rows.
+- **Fitting the angle's bins to its real range slows learning**, though it looks sensible. A likely
+  reason: the same experience is spread over more rows.
 - **Mirroring helps on both measures.** Every step teaches two rows.
 
 ### Question: is it real?
 
-A classmate trains once with η = 0.2 and once with η = 0.5, and sees the first stop 60 episodes sooner.
-They conclude that 0.2 is better.
+A classmate trains once with η = 0.2 and once with η = 0.5, and the run with 0.2 stops 60 episodes
+sooner. They conclude that 0.2 is better.
 
-1. Use this lesson's figures to say why that does not follow.
+1. Use this lesson's results to say why that does not follow.
 2. Which learning rate stops sooner? Give evidence with intervals.
 3. Another classmate looks at the test at each agent's own stop, and concludes that η = 0.2 gives worse
    agents however long it trains. Is that right?
@@ -382,16 +383,19 @@ r"""
    single runs often differ by 60 through luck alone.
 2. η = 0.5. With η = 0.2 the median is about 100 episodes higher, and the interval on that difference
    is far from 0.
-3. No. That test catches each agent at its own first streak, which is not an equal budget. After 200
+3. No. That test takes each agent at its own first streak, which is not an equal budget. After 200
    episodes η = 0.2 is well behind, but after 1,000 it passes about as often as η = 0.5, or a little
    more often. It is slower, not worse.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: compares the 60 with the spread between seeds.*
-- *1 point: η = 0.5 stops sooner, supported by an interval.*
-- *1 point: uses an equal budget, and says that the result depends on its size. At 1,000 episodes or
-  more, accept "no clear difference" or "0.2 is ahead", whichever the student's own runs show.*
+- 1 point: compares the 60 episodes with the spread between seeds of one recipe.
+- 1 point: says that η = 0.5 stops sooner, and supports that with intervals.
+- 0.5 points: says that the test at each agent's own stop does not give equal budgets.
+- 0.5 points: says that η = 0.2 has caught up after a long enough budget.
+
+At 1,000 episodes or more, accept "no clear difference" or "0.2 is ahead", whichever the student's
+own runs show.
 """
 
 # %% [markdown]

@@ -4,7 +4,7 @@ r"""
 
 Everything in Q-learning rests on one target, $r + \gamma \max_{a'} Q(s', a')$. That max makes two
 assumptions: that the agent will always take its best action from now on, and that its largest
-estimate can be believed. Here we drop each in turn. Then we take our brain to a task that it was not
+estimate can be believed. Here we remove each assumption in turn. Then we take our brain to a task that it was not
 built for.
 
 **By the end you can:**
@@ -33,7 +33,7 @@ An exploring agent does not always take its best action. So Q-learning has two p
 greedy. When the two differ, learning is **off-policy**. An **on-policy** method learns the values of
 the policy that really acts, with its random actions included.
 
-**SARSA** is on-policy. It is named for what it uses: state, action, reward, next state, next action.
+**SARSA** is on-policy. Its name lists what it uses: state, action, reward, next state, next action.
 It chooses the next action $a'$ first, and puts that action's value in the target:
 
 $$\text{target} = r + \gamma \, Q(s', a').$$
@@ -152,7 +152,7 @@ r"""
 
 Cliff walking is a grid of 4 rows and 12 columns, with a cliff along the bottom between the start and
 the goal. The four actions move up, right, down and left. Each step earns −1. Stepping off the cliff
-earns −100, and puts you back at the start. We cut an episode off after 200 steps.
+earns −100, and puts you back at the start. We stop an episode after 200 steps.
 
 Each method trains on 20 seeds, with ε = 0.1, η = 0.5 and γ = 1. SARSA uses your loop. The other two
 use `walk_the_cliff`, which is the same loop with another target. Afterwards we follow each table
@@ -213,7 +213,7 @@ pictures.bands(
 
 # %% [markdown]
 r"""
-The first figure shows each method's most common route. The counts above it show that SARSA's route
+The first figure shows each method's most common route. The printed counts show that SARSA's route
 varies between seeds, and that sometimes its greedy agent never reaches the goal. Because η is constant,
 SARSA's table never settles. After some unlucky next actions, a useless action such as walking into a
 wall can look best. While the agent trains, that action soon loses value, and the agent moves on. With
@@ -246,13 +246,15 @@ r"""
    exploration there are too few. Theory promises the shortest route only in the limit: every action
    must be tried infinitely often, while ε and η both shrink.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the max ignores exploration, while the agent still explores.*
-- *0.5 points: the two targets become the same.*
-- *0.5 points: a sound reason about the route. Accept "it stays away", from an experiment or from the
-  old values. Accept also "it moves to the edge", if the student measured that or says that it needs
-  enough further exploration and training.*
+- 0.5 points: says that the max ignores exploration, so Q-learning takes the edge.
+- 0.5 points: says that its random actions beside the edge lower its reward in training.
+- 0.5 points: says that SARSA's target becomes Q-learning's as ε shrinks to 0.
+- 0.5 points: gives a sound reason why SARSA's route does or does not move to the edge.
+
+Accept "it stays away", from an experiment or from the old values. Accept also "it moves to the
+edge", if the student measured that, or says that it needs enough further exploration and training.
 """
 
 # %% [markdown]
@@ -260,7 +262,7 @@ r"""
 ## The largest guess is too large
 
 Suppose that three actions are all truly worth 0, and that noise has put our estimates at
-$[-0.4, 0.5, -0.1]$. They are right on average, but their max is 0.5. The max picks out the highest
+$[-0.4, 0.5, -0.1]$. They are right on average, but their max is 0.5. The max selects the highest
 error, and bootstrapping passes it on as if it were a fact. This is **maximisation bias**.
 
 **Double Q-learning** keeps two tables, which learn from different steps and so have different
@@ -325,8 +327,8 @@ r"""
 ## Training Double Q
 
 Does the bias change what an agent *does*? In this task, going right from A ends the episode with
-nothing. Going left leads to B, where each of ten actions is a gamble that ends the episode. Its reward
-has a mean of −0.1 and a standard deviation of 1. So going left is a mistake.
+nothing. Going left leads to B, where each of ten actions is a *gamble*: it ends the episode with a random
+reward. That reward has a mean of −0.1 and a standard deviation of 1. So going left is a mistake.
 """
 
 # %%
@@ -394,13 +396,13 @@ pictures.bands(
 
 # %% [markdown]
 r"""
-Double Q is not free. Each table learns from only half of the steps. And when the actions really
+Double Q has costs too. Each table learns from only half of the steps. And when the actions really
 differ, its target is too low on average, because the chooser sometimes picks a worse action.
 
 ### Question: a gamble that loses
 
-1. Every action in B loses on average. Why does Q-learning still come to prefer going left, and why
-   does Double Q not?
+1. Every action in B loses on average. Why does Q-learning still prefer going left for a time, and
+   why does Double Q not?
 2. The dotted line is at 5%. Why can neither method stay below it, however long it trains?
 """
 
@@ -413,11 +415,11 @@ r"""
 2. The agent explores with probability 0.1, and half of those choices in A are left. So even with
    perfect values, it goes left in 5% of its episodes.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the max of many noisy estimates is above 0, and that becomes the target for going left.*
-- *0.5 points: the scorer's errors are independent of the chooser's.*
-- *0.5 points: 5% is ε divided among the two actions.*
+- 1 point: says that the max of B's noisy estimates is above 0, and is the target for going left.
+- 0.5 points: says that Double Q's scorer does not share the chooser's luck.
+- 0.5 points: explains the 5% as ε divided between the two actions.
 """
 
 # %% [markdown]
@@ -425,8 +427,8 @@ r"""
 ## The same brain, a different world
 
 In MountainCar, a weak car in a valley must reach a flag on the hill to its right. It can get there
-only by first backing up the other slope. It observes two numbers, position and velocity, and has
-three actions: left, coast and right. Each step earns −1, and an episode is cut off after 200 steps,
+only by first driving up the slope on its left. It observes two numbers, position and velocity, and has
+three actions: left, no push and right. Each step earns −1, and an episode is stopped after 200 steps,
 so here *shorter* is better.
 
 The `Brain` below is lesson 05's, unchanged. `train_on` is lesson 06's loop, with the task's own reward.
@@ -492,10 +494,12 @@ r"""
    actions lose value, and the least tried look best. That drives the car to new states until it finds
    the flag. In a table at −200, an action *gains* value when it is tried, so the car repeats itself.
 
-*Marking guide:*
+**Marking guide**
 
-- *0.5 points: separates the task's description from the learning rule.*
-- *0.5 points: the optimistic starting values, by that name or described.*
+- 0.5 points: says that the task's description changed, and that the learning rule did not.
+- 0.5 points: says that optimistic starting values drive the car to new states.
+
+The optimistic starting values may be named or described.
 """
 
 # %% [markdown]

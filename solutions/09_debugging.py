@@ -36,7 +36,7 @@ pictures.parts_and_signs()
 
 # %% [markdown]
 r"""
-| Sign | Watches | In health |
+| Sign | Watches | In a healthy agent |
 | --- | --- | --- |
 | Rows for random play | the state index, and nothing else | about 60 to 70, as in lesson 02 |
 | Late actions that are not greedy | the choice of action | about $\varepsilon / 2$ |
@@ -68,8 +68,8 @@ lifts a value beyond 2. Anything far higher needs another cause.
 # %% [markdown]
 r"""
 **Rows that training changed.** This is a general sign, like a fever. A broken index lowers it. But so
-does any fault that makes the pole fall early, because the agent then reaches few rows. It needs an
-instrument. Below, two of the three rows have changed:
+does any fault that makes the pole fall early, because the agent then reaches few rows. You will write
+the function that measures it. Below, two of the three rows have changed:
 
 $$\begin{pmatrix} 1 & 2 \\ 3 & 4 \\ 5 & 6 \end{pmatrix} \longrightarrow \begin{pmatrix} 1 & 2 \\ \mathbf{4} & \mathbf{3} \\ 5 & \mathbf{0} \end{pmatrix}$$
 
@@ -123,7 +123,7 @@ examine({letter: admit(letter) for letter in "ABCD"})
 
 # %% [markdown]
 r"""
-All four curves are poor, and the curves do not say why. There are six suspects:
+All four curves end low, and the curves do not say why. There are six suspects:
 
 | Suspect | The fault |
 | --- | --- |
@@ -150,8 +150,8 @@ r"""
 ε = 0.5. B's index gives random play only a few rows: four digits from 0 to 5 can add up to just 21
 different totals. C has values far above 1, so something is added at every step. D has no gap at all,
 so it cannot prefer either action. D has also changed few rows, but its index is healthy: it always
-pushes one way, and falls at once. Every patient has values near −1, so updates happen and falls are
-punished.
+pushes one way, and falls at once. A, B and D have values near −1, so their updates happen and their falls
+are punished. Neither of those two faults could raise C's values so far.
 """
 
 # %% [markdown]
@@ -318,11 +318,13 @@ r"""
 2. Avoid values that make different formulas agree: equal sizes, 0, 1 and one half. Make every input
    different from the others, and small enough to work out by hand.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: a fault that η = 0.5 really hides, such as swapped weights or a fixed 0.5.*
-- *1 point: numbers on which the right and the wrong update differ.*
-- *1 point: a rule that avoids special or equal values, or that varies every input.*
+- 1 point: describes a wrong update that η = 0.5 really hides.
+- 1 point: gives numbers on which the right and the wrong update differ.
+- 1 point: states a rule for tests that avoids special or equal values, or varies every input.
+
+Such updates include one with swapped weights, and one with a fixed 0.5.
 """
 
 # %% [markdown]
@@ -339,10 +341,10 @@ The share of actions that are not greedy: about half for F, and almost none for 
 only that the code works for that recipe and that seed. G learns perfectly well on the default
 recipe and is still wrong, and a lucky seed can make a weak agent look good.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the share of actions that are not greedy.*
-- *1 point: a fault that the settings hide, or luck.*
+- 1 point: tells E from F by the share of actions that are not greedy.
+- 1 point: says that a good curve can come from settings that hide a fault, or from luck.
 """
 
 # %% [markdown]

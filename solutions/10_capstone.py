@@ -54,10 +54,10 @@ meets earns a tenth of the recipe's points.
 | **Speed:** the median number of episodes until the stop | at most 120, 70, 40, 25 and 16 |
 | **Steadiness:** the share of agents that average 475 steps or more, over 100 greedy episodes of up to 500 | at least 35%, 55%, 75%, 90% and 97% |
 
-For example, a median of 60 and a share of 80% meet two thresholds and three, so they earn half. No
-median can be below 10, because the streak itself takes 10 episodes.
+We call those agents **steady**. For example, a median of 60 meets two thresholds, and a share of 80%
+meets three, so together they earn half of the points. No median can be below 10, because the streak itself takes 10 episodes.
 
-If you are graded, it is on 600 *other* seeds, so your figures will move a little. The score card gives
+If you are graded, it is on 600 *other* seeds, so your numbers will move a little. The score card gives
 lesson 07's 95% interval for each measure. For a share, its margin is at most 4 percentage points.
 Luck matters mainly when an interval includes a threshold, and the card then warns you.
 """
@@ -101,7 +101,7 @@ compare({"the book": Recipe.book(), "default": Recipe(), "mirrored": mirrored})
 # %% [markdown]
 r"""
 The grey band is the first recipe's interval. Two intervals that are apart show a real difference. Two
-that overlap a little may still differ, so use more seeds before you drop an idea.
+that overlap a little may still differ, so use more seeds before you reject an idea.
 
 Now continue in the cell below, which starts with one idea as an example. Change one thing at a time,
 keep what helps, and make notes as you go. Some things to ask:
@@ -167,6 +167,32 @@ print(learner.agent.brain.q_table.argmax(axis=1).reshape(3, 2))
 
 # %% [markdown]
 r"""
+### Question: why does it work?
+
+Name the two or three changes that mattered most. For each, give the numbers that you measured with
+and without it, and explain the effect in terms of rows, visits or values.
+"""
+
+# %% [markdown] question="reasons" points=3
+r"""
+I undid one choice at a time, from a median of 13 episodes and 100% steady agents. Exploring from
+ε = 0.5 gives about 70 episodes, because random pushes break streaks, and good actions are blamed for
+the falls. Six bins for each of the cart's variables give about 25 episodes, and about 7% steady. A
+longer episode drifts into rows that training hardly visited, where the agent has no rule. Without
+mirroring, about 60% are steady, because the two sides are learned separately and can get
+different rules.
+
+**Marking guide**
+
+- 1 point: gives numbers over many seeds, with and without each change.
+- 1 point: explains the effect of one change in terms of rows, visits or values.
+- 1 point: explains the effect of a second change in terms of rows, visits or values.
+
+Mark the reasoning, and not the recipe's score.
+"""
+
+# %% [markdown]
+r"""
 ## Look at what you made
 
 A score is a summary, so watch an agent too. This film is of seed 0.
@@ -217,30 +243,6 @@ print("The limits are ±2.4 m and ±0.21 rad.")
 
 # %% [markdown]
 r"""
-### Question: why does it work?
-
-Name the two or three changes that mattered most. For each, give the figures that you measured with
-and without it, and explain the effect in terms of rows, visits or values.
-"""
-
-# %% [markdown] question="reasons" points=3
-r"""
-I undid one choice at a time, from a median of 13 episodes and 100% steady agents. Exploring from
-ε = 0.5 gives about 70 episodes, because random pushes break streaks, and good actions are blamed for
-the falls. Six bins for each of the cart's variables give about 25 episodes, and about 7% steady. A
-longer episode drifts into rows that training hardly visited, where the agent has no rule. Without
-mirroring, about 60% are steady, because the two sides are learned separately and can get
-different rules.
-
-*Marking guide (mark the reasoning, not the score):*
-
-- *1 point: measured comparisons, over many seeds.*
-- *1 point: a sound mechanism for one change.*
-- *1 point: a sound mechanism for a second change.*
-"""
-
-# %% [markdown]
-r"""
 ### Question: what does it give up?
 
 How does your long episode above end, and why? If there were no rules, what would you change to do
@@ -255,11 +257,13 @@ it cannot correct a slow drift. And training episodes of 200 steps are too short
 punished. I would give the cart's position and velocity a few bins, and train on longer episodes.
 That multiplies the rows, so learning would be slower.
 
-*Marking guide (mark against the student's own output):*
+**Marking guide**
 
-- *1 point: the ending that the student observed, tied to their design. It may be a fallen pole, the
-  end of the track, or no failure at all.*
-- *1 point: a remedy together with its cost, or the cost of a design that already lasts.*
+- 1 point: reports how their long episode ends, and explains that from their design.
+- 1 point: gives a useful change and its cost, or the cost of a design that already lasts.
+
+Mark against the student's own output. The ending may be a fallen pole, the end of the track, or no
+failure at all.
 """
 
 # %% [markdown]
@@ -273,7 +277,7 @@ r"""
 **Reading.** Sutton and Barto, sections 9.3 (state aggregation), 2.6 (starting values) and 17.4
 (designing rewards). Their Exercise 1.2 asks about symmetry.
 
-That ends the first half of the course. [Lesson 11](11_planning.ipynb) starts the second, with tasks
+That ends the first part of the course. [Lesson 11](11_planning.ipynb) starts the second, with tasks
 whose true values we can compute exactly. Lesson 14 returns to CartPole, with a better way to see its four
 variables, and lesson 15 puts a neural network in the table's place.
 """

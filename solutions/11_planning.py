@@ -29,7 +29,7 @@ A **Markov decision process**, or **MDP**, has states, actions, and **dynamics**
 $p(s', r \mid s, a)$: the probability that action $a$ in state $s$ leads to state $s'$ and reward $r$.
 *Markov* means that these probabilities depend only on $s$ and $a$, and not on how the agent got there.
 
-Here is a small one. An agent stands at the foot of a hill, in state 0. A prize waits at the top, in
+Here is a small one. An agent stands at the bottom of a hill, in state 0. A prize waits at the top, in
 state 1.
 
 | State | Action | Probability | Next state | Reward | Terminated |
@@ -66,7 +66,7 @@ wall | 0 | 1 | 2 | 3 | 4 | exit, +1         (length = 5)
 
 - The corridor's states are 0 to `length - 1`, and `length` is at least 1. The exit is state `length`.
 - Action 0 moves one state left, and action 1 moves one state right. But with probability `slip`,
-  from 0 to 1, the agent moves the *opposite* way.
+  which is a number from 0 to 1, the agent moves the *opposite* way.
 - A move left from state 0 hits the wall, and stays in state 0.
 - Any move that arrives at the exit earns 1 and is terminated. Every other move earns 0.
 - Nothing happens in the exit itself: both of its actions have the one outcome `(1, length, 0, True)`.
@@ -127,8 +127,9 @@ r"""
 
 A **policy** $\pi$ says how the agent acts: $\pi(a \mid s)$ is the probability that it takes $a$ in $s$.
 We store it as a table, `policy[state, action]`, in which each row adds up to 1. The values of a
-policy are written $V^\pi$. A state is worth the average of its actions, weighted by how often the
-policy takes each:
+policy are written $V^\pi$. Looking one step ahead with those values gives $Q^\pi(s, a)$: the return to
+expect from taking $a$ first, and following $\pi$ afterwards. A state is worth the average of its
+actions, weighted by how often the policy takes each:
 
 $$V^\pi(s) = \sum_a \pi(a \mid s) \, Q^\pi(s, a).$$
 
@@ -191,7 +192,7 @@ to each *side* of that direction with probability 1/3. It never slips backwards.
 edge of the lake leaves it where it is.
 
 `frozen_lake()` returns Gymnasium's own model. Here are the values of acting at random, with
-$\gamma = 0.99$. Each cell shows its state number, the policy's actions, and its value.
+$\gamma = 0.99$. Each square shows its state number, the policy's actions, and its value.
 """
 
 # %%
@@ -297,17 +298,18 @@ r"""
 2. State 6 has a hole on both sides, so every action there risks a hole with probability 1/3 or more.
    With γ = 0.99, a few more steps cost little, and a hole costs everything.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: left leads to state 0, 4 or 8, and is the only action that cannot reach the hole.*
-- *1 point: every action in state 6 risks a hole.*
+- 0.5 points: says that left in state 4 leads to state 0, 4 or 8.
+- 0.5 points: says that left is the only action in state 4 that cannot reach the hole.
+- 1 point: says that every action in state 6 risks a hole.
 """
 
 # %% [markdown]
 r"""
 ## Value iteration
 
-Policy iteration works out each policy's values to eight decimal places, and then throws the policy
+Policy iteration works out each policy's values very precisely, and then throws the policy
 away. We can skip that work, and improve in *every* update. The optimal values $V^*$ obey
 
 $$V^*(s) = \max_a Q^*(s, a) = \max_a \sum_{s', r} p(s', r \mid s, a) \, \big[ \, r + \gamma \, V^*(s') \, \big].$$
@@ -338,14 +340,14 @@ print("The two methods agree:", np.allclose(best_values, last_values, atol=1e-3)
 
 # %% [markdown]
 r"""
-Two different methods give the same values, so we can trust them. Both are forms of **dynamic
+Two different methods give the same values, as they should. Both are forms of **dynamic
 programming**.
 
 ## Does Q-learning find the same values?
 
 Now we hide the model. Q-learning gets only sampled steps, and we compare its table with the exact
 $Q^*$. In lesson 03's corridor, an action always had the same result. On ice, the targets for one cell
-differ from step to step, so the cell has to *average* them.
+of the Q table (one state and one action) differ from step to step, so the cell has to *average* them.
 
 The learning rate decides how. We will try rates that shrink. The $n$-th update of a cell uses
 
@@ -419,29 +421,33 @@ r"""
 
 Q-learning is proved to reach $Q^*$ if every cell is updated again and again without end, and each
 cell's rates meet two conditions. Their sum must be infinite, so that the cell can still move any
-distance. The sum of their squares must be finite, so that the noise dies away.
+distance. The sum of their squares must be finite, so that the noise fades.
 
 1. Which condition does a constant rate break? How does that show in the figure?
 2. The rates $1, \tfrac12, \tfrac14, \tfrac18, \dots$ shrink too. Which condition do they break, and what
    would go wrong?
-3. Many programs use a constant rate all the same. Describe a situation in which it is the better choice.
+3. Many programs use a constant rate despite this. Describe a situation in which it is the better choice.
 """
 
 # %% [markdown] question="rates" points=3
 r"""
-1. The second: the squares of a constant add up without limit. The noise never dies away, so the
-   curves for both constant rates become flat, above zero.
+1. The second: the squares of a constant add up without limit. The noise never fades, so the
+   curve for 0.1 becomes flat, above zero, and the curve for 0.5 even rises.
 2. The first: these rates add up to only 2. After a few updates a cell can hardly move. It stays near
    its first targets, which were noisy, and were made from a table that was still wrong.
 3. When the world changes, for example when a new hole opens in the ice. A constant rate forgets old
    evidence and follows the change. A shrunken rate would need a very long time.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the sum of squares, and an error that stops falling.*
-- *1 point: the sum of the rates is finite, so learning stops at wrong values.*
-- *1 point: any sound situation, such as a changing world, targets that keep moving, or a world with
-  no randomness, where there is no noise to average.*
+- 0.5 points: says that a constant rate's squares have an infinite sum.
+- 0.5 points: says that the error with a constant rate stops falling.
+- 0.5 points: says that the rates 1, 1/2, 1/4, … have a finite sum.
+- 0.5 points: says that with those rates, learning stops at wrong values.
+- 1 point: describes a situation in which a constant rate is the better choice.
+
+Sound situations include a changing world, targets that keep moving, and a world with no randomness,
+where there is no noise to average.
 """
 
 # %% [markdown]
@@ -464,11 +470,11 @@ r"""
    to pass the limit. After the same push, only the second falls. The row does not say which pole we
    have, though the earlier rows would give a clue.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the dynamics (a model), with any workable way to get them.*
-- *1 point: two different observations within the same bins, which lead to different next rows or
-  rewards.*
+- 0.5 points: says that value iteration needs a model of the dynamics.
+- 0.5 points: gives a workable way to get a model.
+- 1 point: gives two observations in one row that lead to different next rows or rewards.
 """
 
 # %% [markdown]

@@ -116,7 +116,7 @@ It measures surprise: it is positive when a step goes better than expected. On t
 no future, so 0 takes the place of $V(S_{t+1})$.
 
 For example, a step leaves a state worth 4, earns 1, and reaches a state worth 2. With $\gamma = 0.5$,
-$\delta = 1 + 0.5 \times 2 - 4 = -2$. Had it been the last step, $\delta$ would be $1 - 4 = -3$.
+$\delta = 1 + 0.5 \times 2 - 4 = -2$. If it were the last step, $\delta$ would be $1 - 4 = -3$.
 
 ### Exercise: `td_error`
 
@@ -222,11 +222,14 @@ r"""
    row of the CartPole table. If A always leads to a bad one, TD stays wrong about A, and Monte Carlo
    does not.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: 0 and 0.75.*
-- *1 point: TD, because it uses what is known about B, with a case for Monte Carlo, such as a state
-  that is not Markov, or a badly wrong V(B).*
+- 0.5 points: gives Monte Carlo's target as 0.
+- 0.5 points: gives TD(0)'s target as 0.75.
+- 0.5 points: prefers TD(0) for Markov states, because it uses what is known about B.
+- 0.5 points: gives a case in which Monte Carlo's estimate is better.
+
+Such cases include a state that is not Markov, and a badly wrong V(B).
 """
 
 # %% [markdown]
@@ -295,7 +298,7 @@ pictures.bands(
     {"bias": bias, "standard deviation": spread},
     "n",
     "error of the target",
-    alt="As n grows, the bias falls from 0.5 to 0, and the standard deviation rises from 0 to 0.87.",
+    alt="As n grows, bias falls from 0.5 to 0, and standard deviation rises from 0 to about 0.85.",
     x=ns,
     levels=[0],
     xscale="log",
@@ -347,10 +350,11 @@ pictures.bands(
 r"""
 ### Question: reading the two figures
 
-1. In the first figure, why is the bias exactly 0.5 for $n$ = 1, 2 and 4? What would it be if the table
-   held the exact values?
+1. In the figure of bias and standard deviation, why is the bias exactly 0.5 for $n$ = 1, 2 and 4? What
+   would it be if the table held the exact values?
 2. A friend tests every $n$ with $\eta = 0.8$, and concludes that looking further ahead only does harm.
-   Use the second figure to say what is wrong with that test, and how to make it fair.
+   Use the figure of error against learning rate to say what is wrong with that test, and how to make
+   it fair.
 """
 
 # %% [markdown] question="bias-and-variance" points=2
@@ -361,10 +365,12 @@ r"""
 2. A rate of 0.8 suits n = 1, but is far too large for noisier targets. With a rate near 0.4, n = 4 beats
    every result of n = 1. A fair test gives each n its own best rate, and uses several seeds.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: no reward is within reach, so the target is the wrong guess; with exact values, no bias.*
-- *1 point: the best rate depends on n, so the rate must be tuned for each n.*
+- 0.5 points: says that four steps reach no reward, so the target is the table's 0.
+- 0.5 points: says that exact values in the table would leave no bias.
+- 0.5 points: says that the best learning rate depends on n.
+- 0.5 points: says that a fair test gives each n its own best learning rate.
 """
 
 # %% [markdown]
@@ -387,9 +393,9 @@ This is **TD($\lambda$)**, and $\lambda$ ("lambda") is from 0 to 1. With $\lambd
 a trace, which gives TD(0). With $\lambda = 1$, each error reaches back to the start of the episode, much
 as in Monte Carlo.
 
-On our first walk, through states 2, 3 and 4, only the last step had an error, of 0.5. With $\gamma = 1$
-and $\lambda = 0.5$, the three traces are then 0.25, 0.5 and 1. So with $\eta = 0.1$, the three values rise
-by 0.0125, 0.025 and 0.05.
+On the walk that you did by hand, through states 2, 3 and 4, only the last step had an error, of 0.5.
+With $\gamma = 1$ and $\lambda = 0.5$, the three traces are then 0.25, 0.5 and 1. So with $\eta = 0.1$, the
+three values rise by 0.0125, 0.025 and 0.05.
 """
 
 # %% ask="trace-of-a-revisit"
@@ -445,10 +451,13 @@ r"""
 2. Set the trace to 1, in place of adding 1. No trace can then exceed 1, so no value moves by more than
    η times the error. This is called a replacing trace.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the traces grow well above 1 (any figure from 3 to 20), so the update overshoots.*
-- *1 point: any change that keeps the traces small, such as replacing or capping them, with the reason.*
+- 0.5 points: says that the traces grow well above 1.
+- 0.5 points: says that an update then moves a value past its target.
+- 1 point: suggests a change that keeps the traces small, and says why it helps.
+
+Accept any size of trace from 3 to 20. The change may be to replace the traces, or to cap them.
 """
 
 # %% [markdown]

@@ -190,29 +190,12 @@ pictures.bands(
 # %% [markdown]
 r"""
 The dotted line is the shortest route. The curves stay a little above it, mainly because one action in ten
-is random. Now look inside two agents after only two episodes. An arrow shows the best action wherever
-one is worth more than 0, and darker cells have higher values.
-"""
+is random.
 
-# %%
-maps = {}
-for n in (0, 50):
-    agent = DynaQ((54, 4), n, np.random.default_rng(0))
-    episode_lengths(agent, MAZE, 2)
-    best = agent.q_table.max(axis=1, keepdims=True)
-    maps[f"{n} planning steps"] = (best.ravel(), (agent.q_table == best) & (best > 0))
-pictures.value_grids(
-    maps,
-    alt="Without planning, two cells near the goal have arrows. With planning, most cells do.",
-    layout=MAZE,
-    numbers=False,
-)
+### Question: what planning saves
 
-# %% [markdown]
-r"""
-### Question: what planning buys
-
-1. On average, the first episode is equally long for every number of planning steps. Why?
+1. On average, the first episode is equally long for every number of planning steps. Why? (In the
+   figure, the first points differ only by chance.)
 2. Use the printed totals. When would you choose 50 planning steps, and when none?
 3. Suppose that we ran this agent on lesson 11's slippery lake. What would be wrong with its model, and
    what could it store instead?
@@ -228,12 +211,35 @@ r"""
 3. It keeps only the last outcome of each action, so planning treats one lucky or unlucky slip as
    certain. It could count all the outcomes, and draw from them in proportion.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: there is no reward to spread yet, so all the values stay at 0.*
-- *1 point: fewer real steps against more computing, and which cost decides.*
-- *1 point: one outcome stands for several; store counts, probabilities or all the past steps.*
+- 1 point: says that there is no reward to spread in the first episode, so all values stay at 0.
+- 1 point: weighs fewer real steps against more computing, and says when each matters more.
+- 0.5 points: says that on ice, the model treats the last of several outcomes as certain.
+- 0.5 points: suggests storing counts, probabilities or all the past steps.
 """
+
+# %% [markdown]
+r"""
+### Inside the agents
+
+Now look inside two agents after only two episodes. An arrow shows the best action wherever one is worth
+more than 0, and darker cells have higher values.
+"""
+
+# %%
+maps = {}
+for n in (0, 50):
+    agent = DynaQ((54, 4), n, np.random.default_rng(0))
+    episode_lengths(agent, MAZE, 2)
+    best = agent.q_table.max(axis=1, keepdims=True)
+    maps[f"{n} planning steps"] = (best.ravel(), (agent.q_table == best) & (best > 0))
+pictures.value_grids(
+    maps,
+    alt="Without planning, two cells near the goal have arrows. With planning, most cells do.",
+    layout=MAZE,
+    numbers=False,
+)
 
 # %% [markdown]
 r"""
@@ -297,7 +303,7 @@ r"""
 The next class extends yours: `super()` calls the methods that you wrote. It adds the waiting times, and
 uses your new way of planning. We
 compare three agents, each with 10 planning steps. The maze has no randomness, so they can use $\eta = 1$.
-In the figure, a steeper line means a shorter route.
+In the figure, a steeper line means that the agent reaches the goal more often.
 """
 
 # %% ask="the-shortcut"
@@ -355,10 +361,11 @@ r"""
    bonuses are already worth more than the goal. Reaching the goal also ends the episode, and all its
    bonuses. So the agent keeps testing old actions, and seldom finishes.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the agent's own route tests the false entry, while nothing leads it to the shortcut.*
-- *1 point: a bonus of 0.2 against about 0.45, and bonuses that add up to more than the real reward.*
+- 1 point: says that the agent's own route tests a closed gap, but nothing leads it to a shortcut.
+- 0.5 points: gets a bonus of 0.2, against about 0.45 for the goal.
+- 0.5 points: says that the bonuses add up to more than the goal, so the agent seldom finishes.
 """
 
 # %% [markdown]
@@ -404,7 +411,8 @@ returns a **policy**: a function that takes an observation and returns an action
 - The policy should no longer explore. It must give an action for *every* observation, even one that
   training never met.
 - Any method is allowed. You may use `DynaQ`, `update_q_table` and anything else from this lesson, and put
-  helpers of your own in the same cell. Keep one run of 4,000 steps below a second or so.
+  helpers of your own in the same cell. (`DynaQ` and `update_q_table` need each state as one whole number,
+  not a tuple.) Keep one run of 4,000 steps below about a second.
 
 The check first makes a few short runs, to see that you keep the rules. Then it trains your agent for 4,000
 steps in one new warehouse after another. A run is good if its policy delivers from at least 75% of the
@@ -428,7 +436,7 @@ r"""
   the zeros of the untried ones. Even with `argmax`, the agent does not keep pushing against one shelf.
 - *Endings.* Either flag causes a reset, but only `terminated` removes the future.
 
-With a much smaller budget, planning pays: try your `DynaQ` with a learning rate of 1 in the next figure.
+With a much smaller budget, planning helps: try your `DynaQ` with a learning rate of 1 in the next figure.
 """
 
 # %% [markdown]
@@ -485,16 +493,19 @@ r"""
 2. It takes a random action one time in ten. Its zeros also draw it to untried actions, because each step
    costs 1. The learning rate is 1, because an action always has the same result.
 3. I replaced Q-learning with Dyna-Q, with 10 planning steps and a learning rate of 1. After 200 steps, the
-   median share rose from near 0 to over 0.8. That gain is larger than the width of either band.
+   median share rose from about 0.14 to over 0.8. That gain is larger than the width of either band.
    After 1,000 steps, both medians are 1, so planning helps only when real steps are few.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: a state that includes `carrying`, and one place that needs two different actions.*
-- *1 point: reasons that fit the student's own design. For a method with no learning rate, why it needs
-  none.*
-- *1 point: one change, both results, and a conclusion that takes the spread into account. A change that
-  does harm, or makes no clear difference, earns the same.*
+- 1 point: names their state, and says that without `carrying` one place needs two actions.
+- 0.5 points: says how their agent explores, with a reason from the task's rules.
+- 0.5 points: gives their learning rate, with a reason from the task's rules.
+- 0.5 points: changes one thing in their design, and reports both results.
+- 0.5 points: compares the difference with the spread between warehouses.
+
+Mark against the student's own design. For a method with no learning rate, accept a reason why it
+needs none. A change that does harm, or makes no clear difference, earns the same as one that helps.
 """
 
 # %% [markdown]
@@ -503,8 +514,8 @@ r"""
 
 - Dyna learns a model from real steps, and replays it through the same update as real steps.
 - Planning saves real steps and costs computing. It can only be as good as the model.
-- A model's false hopes get corrected, but its false fears may not. An exploration bonus sends the agent
-  back to check.
+- If a model says that a route is better than it is, the agent goes there and corrects it. If the model
+  says that it is worse, the agent may never find out. An exploration bonus sends it back to check.
 - To build an agent, choose a Markov state, a way to explore and an update. Then test it on many seeds.
 
 **Reading.** Sutton and Barto, *Reinforcement Learning: An Introduction* (2nd edition): sections 8.1 to

@@ -5,7 +5,7 @@ r"""
 Bins force a hard choice. Wide bins learn quickly, but cannot tell different situations apart. Narrow
 bins can, but each one must be learned separately. That is why lesson 10's best agent ignored the cart,
 and ran off the track. In this lesson, one step teaches the agent about *nearby* states too. That is
-called **generalisation**, and with it an agent can afford to see all four variables.
+called **generalisation**, and with it an agent can see all four variables and still learn quickly.
 
 **By the end you can:**
 
@@ -13,7 +13,7 @@ called **generalisation**, and with it an agent can afford to see all four varia
 - derive the semi-gradient update, and say why it is only "semi";
 - train one agent class on two tasks, and balance a pole for 10,000 steps.
 
-You need lessons 01 to 06. The last part is a reply to lesson 10.
+You need lessons 01 to 06. The last part improves on lesson 10's agent.
 """
 
 # %% setup=true
@@ -49,8 +49,8 @@ $$\text{offset}[t, i] = \frac{\text{the remainder of } \; t \, (2i + 1) \; \text
 | --- | --- | --- |
 | **tiling 0** | 0 | 0 |
 | **tiling 1** | 1/4 | 3/4 |
-| **tiling 2** | 2/4 | 2/4, because 6 leaves 2 |
-| **tiling 3** | 3/4 | 1/4, because 9 leaves 1 |
+| **tiling 2** | 2/4 | 2/4, because 6 ÷ 4 leaves 2 |
+| **tiling 3** | 3/4 | 1/4, because 9 ÷ 4 leaves 1 |
 """
 
 # %% ask="tiles-offset"
@@ -89,8 +89,9 @@ Every tile of every tiling gets its own row number. For one tiling:
 2. Find its **position**, in tile widths from `low`. The range is `num` widths long, so this is
    `(value - low) / (high - low) * num`.
 3. Add the tiling's offset for that variable, and round down. This **digit** is from 0 to `num`.
-4. Combine the digits as in lesson 02, with sizes of `num + 1`. The first variable has stride 1, and
-   each later stride is the product of the sizes before it.
+4. Combine the digits as in lesson 02, with sizes of `num + 1`. Multiply each digit by its **stride**,
+   and add. The first stride is 1, and each later one is the product of the sizes before it. (Lesson 02
+   said "weight", but that word has another job here.)
 5. Add the number of tiles in all the earlier tilings.
 
 For example, take the ranges $(0, 4)$ and $(-1, 1)$, with `num_bins = (2, 4)`. The sizes are 3 and 5,
@@ -260,7 +261,7 @@ pictures.lines(
     "x",
     "value after 30 samples (one seed)",
     x=places,
-    alt="The wide bins make steps, the narrow bins make spikes, and the tilings follow the wave.",
+    alt="The true wave, and what each of the three learners makes of it after 30 samples.",
 )
 pictures.bands(
     {name: np.abs(runs - np.sin(places)).mean(axis=2) for name, runs in waves.items()},
@@ -290,10 +291,14 @@ r"""
    Along a variable, those edges are one width divided by the number of tilings apart.
 2. The tilings need 8 × 7⁴ = 19,208 rows. The table needs 48⁴ = 5,308,416, which is 276 times as many.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the width for the reach, and the number of tilings (with the width) for the detail.*
-- *1 point: both counts. Accept 8 × 6⁴ = 10,368, which leaves out the extra tile, and 49⁴ for the table.*
+- 0.5 points: says that the width of the tiles decides how far an update reaches.
+- 0.5 points: says that the number of tilings, with the width, decides the detail.
+- 0.5 points: gets 19,208 rows for the tilings.
+- 0.5 points: gets 5,308,416 rows for the table.
+
+Accept 8 × 6⁴ = 10,368, which leaves out the extra tile, and 49⁴ for the table.
 """
 
 # %% [markdown]
@@ -301,8 +306,8 @@ r"""
 ## An agent
 
 This agent has the same two methods as lesson 05's `Agent`, so any of our loops can train it. It is
-always greedy. Its weights start at 0, and our rewards will never be positive. So an action that has
-not been tried looks at least as good as any other, and gets its turn. This is exploring by **optimistic
+always greedy. Its weights start at 0, and our rewards will never be positive. So trying an action
+usually lowers its value, and the actions that have not been tried nearby soon look best. This is exploring by **optimistic
 initial values**.
 
 Its settings come in a `TileSettings`, with the fields `ranges`, `num_bins`, `num_tilings`, `eta` and
@@ -335,11 +340,12 @@ r"""
 ## MountainCar
 
 A weak car in a valley must reach a flag on the hill to its right. It can get there only by first
-backing up the other slope. It observes its position and velocity, and has three actions: left, coast
-and right. Each step earns −1, and an episode is cut off after 200 steps, so *shorter* is better.
+driving up the slope on its left. It observes its position and velocity, and has three actions: left, no
+push and right. Each step earns −1, and an episode is stopped after 200 steps, so *shorter* is better.
 
 We use the tiles of Sutton and Barto's Example 10.1: 8 tilings, with tiles an eighth of each range
-wide. That makes 648 rows. Against it we put one tiling of small tiles, which is a table with 625 rows.
+wide. That makes 648 rows. We compare it with one tiling of small tiles, which is a table with 625 rows.
+(`replace` makes a copy of the settings with some fields changed.)
 """
 
 # %% ask="tiles-car"
@@ -396,7 +402,7 @@ pictures.heat_maps(
     {"after 100 episodes": steps_to_go},
     car.ranges,
     labels=("position (the flag is at 0.5)", "velocity", "estimated steps to go"),
-    alt="The estimated steps to go are highest at rest in the valley, and lowest near the flag.",
+    alt="Estimated steps to go: highest at rest in the valley, and near 0 all along the right.",
 )
 
 # %% [markdown]
@@ -416,10 +422,10 @@ r"""
 2. No. It would have to cross the valley and come back. The car has never been in that corner, or near
    it, so those tiles still have their starting weights of 0. Generalisation reaches only one tile width.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the car on the slope already has the height, or energy, that the other must still gain.*
-- *1 point: "no", because those tiles were never or hardly visited, and keep their initial weights.*
+- 1 point: says that the car on the slope has height, or energy, that the other must still gain.
+- 1 point: says that the estimate near 0 is wrong, because those tiles were hardly ever visited.
 """
 
 # %% [markdown]
@@ -429,12 +435,13 @@ r"""
 Lesson 10's best agent runs off the track, on average within 2,000 steps. To do better, an agent must
 see the cart, and must train on episodes that are long enough for a slow drift to end in a fall. We make two
 more choices, in a **subclass**: a class that takes all its methods from your `TileAgent`, except the one
-that it writes again.
+that it writes again. There, `super()` calls your version.
 
 - **The reward is −1 for a fall, and otherwise 0.** Leaving the track counts as a fall. There is no +1
   for lasting, because the agent cannot see the clock. With $\gamma = 1$, a value then estimates minus
   the probability of ever falling.
-- **Each step is also learned in a mirror,** with left and right swapped, as in lesson 10.
+- **Each step is also learned in a mirror,** with left and right swapped: all four numbers change sign,
+  and the action becomes the other one.
 
 Nothing tells the agent which way to push, or that the middle of the track is good.
 """
@@ -460,10 +467,12 @@ task = Recipe(max_steps=5000, success_steps=5000, streak_goal=10, max_episodes=4
 # %% [markdown]
 r"""
 These settings came from a search over several hundred. The tiles are very wide: along the cart's
-position, one tile is a third of the track. The detail comes from the 32 tilings.
+position, one tile is a third of the track. The detail comes from the 32 tilings. The position is clipped
+at ±0.8 m, so beyond that the agent knows only which side it is on.
 
-The loop is lesson 06's. The full `task` stops after 10 episodes in a row that last 5,000 steps. To keep
-your wait short, this first run stops after 3.
+The loop is lesson 06's. The full `task` stops after 10 episodes in a row that last 5,000 steps. That is 25
+times lesson 06's limit, so even a few episodes are a lot of experience. To keep your wait short, this
+first run stops after 3.
 """
 
 # %%
@@ -479,8 +488,8 @@ pictures.lines(
 
 # %% [markdown]
 r"""
-Expect some relapses. Each fall lowers some values, and with tiles this wide, that can
-change the policy far from where the fall happened.
+Expect some short episodes after long ones. Each fall lowers some values, and with tiles this wide, that
+can change the policy far from where the fall happened.
 
 Now a test, with no more learning, and for twice as long as any training episode. Beside your agent is
 lesson 10's, from the same start. A line ends where its episode ends, and the dotted lines are the
@@ -518,7 +527,7 @@ Most agents pass this test, but not all: try another seed, and see. One run prov
 `tile_sweep` trains a compiled copy of this agent on the full `task`, with seeds that the search did
 not use, and tests each agent twice.
 
-Let us also take back three of our choices, one at a time. To hide the cart, we give its two variables
+Let us also undo three of our choices, one at a time. To hide the cart, we give its two variables
 ranges that they never reach, so that clipping always gives the same value. The 200-step episodes are
 lesson 06's.
 """
@@ -558,11 +567,14 @@ r"""
 2. One tiling is a table with very wide bins. Every angle from −0.07 to 0.07 is in one bin, so near the
    upright it cannot tell which way the pole leans. The detail came from the other tilings' edges.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: a reading of their own figure, and that short episodes do not punish a slow drift, or do
-  not visit the states that a long test reaches.*
-- *1 point: the tiles are too wide to tell apart states that need different actions.*
+- 0.5 points: reads from their figure how the agents with short episodes do in the long test.
+- 0.5 points: says that short episodes do not show the agent where a slow drift leads.
+- 1 point: says that one tiling's tiles hold states that need different actions.
+
+Mark against the student's own figure, whose details vary. For the second item, accept that a drift
+is not punished, or that the states of a long test are not visited.
 """
 
 # %% [markdown]

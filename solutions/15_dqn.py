@@ -38,9 +38,10 @@ pictures.network_diagram()
 
 # %% [markdown]
 r"""
-Each unit takes a weighted sum of the inputs, and adds a constant, its **bias**. If the result is
-negative, the unit gives 0, and we say that it is *off*. This rule is called a **ReLU**. Without it,
-the values would be sums of sums, which can only be a straight-line function of the inputs.
+Each unit takes a weighted sum of the inputs, and adds a constant, its **bias**. (This is not the
+bias of lessons 08 and 12.) If the result is negative, the unit gives 0, and we say that it is *off*. This
+rule is called a **ReLU**, for *rectified linear unit*. Without it, the values would be sums of sums,
+which can only be a straight-line function of the inputs.
 
 We work on many observations at once. A **batch** $X$ is an array with one observation in each row:
 
@@ -242,7 +243,7 @@ area. An update to a network can change the values *everywhere*. Steps that foll
 very alike, so a network that learns only from the latest step fits the present moment, and loses
 what it knew about the rest.
 
-The remedy is **experience replay**. We keep past transitions in a memory, and learn from a random
+The solution is **experience replay**. We keep past transitions in a memory, and learn from a random
 batch of them at each step. A rare event, such as a fall, is then used many times. Old transitions
 came from an older policy, but Q-learning is off-policy, so it can still use them.
 
@@ -297,8 +298,9 @@ only for the targets.
 
 $$y = r + \gamma \max_{a'} Q(s', a'; \mathbf{w}^-).$$
 
-The copy is renewed from time to time. In between, the targets stand still, like the wave above. This
-slows the feedback down. It is no guarantee, and it also slows the spread of true values.
+The copy is renewed from time to time. In between, the targets stay fixed, as the wave above did. So a
+value cannot raise its own target until the next copy. That only slows the growth, and it also slows the
+spread of true values.
 
 ## The agent
 
@@ -372,8 +374,8 @@ pictures.lines(
 # %% [markdown]
 r"""
 Most runs reach ten successes in a row within 100 episodes, where the table needed about 160. A few
-have not reached it after 200. Your curve may differ from a neighbour's even with the same seed,
-because training magnifies tiny differences in rounding.
+have not reached it after 200. Your curve may differ from a friend's even with the same seed,
+because tiny differences in rounding grow during training.
 
 Lesson 05's value map was made of squares. Here are the network's values, with the cart at rest in
 the middle of the track.
@@ -400,7 +402,7 @@ has never been near. That does not make the value right.
 
 ## Take it apart
 
-A method with many parts invites the question: which of them matter? In an **ablation**, we take away
+Which of a DQN's parts really matter? In an **ablation**, we take away
 one part at a time, and keep everything else the same.
 
 - **No replay:** the memory holds one transition, so every batch is the latest step.
@@ -459,21 +461,26 @@ r"""
 
 # %% [markdown] question="ablation" points=4
 r"""
-1. Without replay, the mean length is about 45 steps, against about 125. Each fall is learned from only
+1. Without replay, the mean length is about 45 steps, against about 120. Each fall is learned from only
    once, and the many similar steps that follow it change the same weights, so it is soon forgotten.
 2. On CartPole, with these settings and 40 episodes, we saw no benefit from the target network. But 10
    seeds that differ so widely cannot show a small effect. And we tried only one easy task, with one
-   small network and $\gamma = 0.9$. On another task, the values may run away without it.
+   small network and γ = 0.9. On another task, the values may grow without limit.
 3. Use `capacity=32`. A batch then holds many different transitions, but all are recent. If that is as
    bad as `capacity=1`, then it is the old transitions that matter.
 
-*Marking guide: mark against the student's own figures, which vary.*
+**Marking guide**
 
-- *1 point: two means read from their figure, and a sound mechanism for the change that they chose.*
-- *1 point: a conclusion that fits their figure, and is limited to this task and these settings.*
-- *1 point: two limits, such as few seeds, one task, short training, or settings that were not varied.*
-- *1 point: a run that changes only one of the two, such as a small memory, or a large memory with
-  `batch_size=1`.*
+- 0.5 points: gives the mean of the most harmful change beside that of the whole DQN.
+- 0.5 points: explains why that change harms learning.
+- 1 point: draws a conclusion about the target network that fits their figures, for this task only.
+- 0.5 points: gives one limit of the experiment.
+- 0.5 points: gives a second, different limit of the experiment.
+- 1 point: describes a run that separates recent transitions from a single transition.
+
+Mark against the student's own figures, which vary. Limits include few seeds, one task, short
+training, and settings that were not varied. The run may use a small memory, or a large memory with
+`batch_size=1`.
 """
 
 # %% [markdown]
@@ -497,11 +504,13 @@ r"""
    a distant one. With many variables, as in an image, there would be far too many tiles, and a
    network can find out which combinations matter.
 
-*Marking guide:*
+**Marking guide**
 
-- *1 point: the max does not depend on the policy that acted, while the stored next action does.*
-- *1 point: one bin; nearby states; any state.*
-- *1 point: a sound reason on each side.*
+- 0.5 points: says that Q-learning's target does not depend on the policy that acted.
+- 0.5 points: says that SARSA's stored next action comes from an old policy.
+- 1 point: says that an update reaches one bin, nearby states with tiles, and any state with a network.
+- 0.5 points: gives a sound reason to choose tiles.
+- 0.5 points: gives a sound reason to choose a network.
 """
 
 # %% [markdown]

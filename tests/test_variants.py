@@ -51,7 +51,7 @@ def test_routes_are_counted_by_length():
     table = np.zeros((48, 4))
     table[24:35, 1] = table[35, 2] = 1  # right along the edge, then down
     routes = [cliff.greedy_route(one) for one in (table, table, np.zeros((48, 4)))]
-    assert cliff.route_counts(routes) == "2 of 13 steps, 1 with no way to the goal"
+    assert cliff.route_counts(routes) == "2 with 13 steps, 1 with no way to the goal"
 
 
 def test_the_compiled_car_trains_exactly_as_the_brain_does():

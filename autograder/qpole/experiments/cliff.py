@@ -57,7 +57,7 @@ def route_counts(routes: Iterable[Sequence[int]]) -> str:
     """How many of `routes` have each length, in words."""
     counts = Counter(map(route_length, routes))
     lost = counts.pop(None, 0)
-    parts = [f"{counts[steps]} of {steps} steps" for steps in sorted(filter(None, counts))]
+    parts = [f"{counts[steps]} with {steps} steps" for steps in sorted(filter(None, counts))]
     if lost:
         parts.append(f"{lost} with no way to the goal")
     return ", ".join(parts)

@@ -64,13 +64,17 @@ def seed_dots(panels: Mapping[str, Mapping[str, Any]], alt: str) -> None:
     height = 1.2 + 0.45 * max(map(len, panels.values()))
     figure, grid = canvas(1, len(panels), (8.5, height), sharey=True, squeeze=False)
     for axes, (label, rows) in zip(grid[0], panels.items()):
+        means = ", ".join(f"{name} {np.mean(values):.0f}" for name, values in rows.items())
+        alt += f" Means of {label}: {means}."
         for row, values in enumerate(rows.values()):
             heights = row + np.linspace(-0.25, 0.25, len(values))  # so that equal dots all show
             axes.plot(values, heights, "o", color=SKY, markersize=4)
             axes.vlines(np.mean(values), row - 0.35, row + 0.35, color="black", zorder=3)
+            beside = axes.get_yaxis_transform()
+            axes.text(1.01, row, f"{np.mean(values):.0f}", va="center", transform=beside)
         axes.set_yticks(range(len(rows)), list(rows))
         axes.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
-    caption = "Dot: one seed. Bar: the mean."
+    caption = "Dot: one seed. Bar and number: the mean."
     grid[0, 0].set_title(caption, size=9, color=GREY, loc="left")
     show(figure, f"{alt} {caption}")
 

@@ -21,7 +21,7 @@ QUESTIONS = [
         "table-rows",
         "How many rows does the table have with `num_bins=(1, 4, 6, 5)`?",
         120,
-        "1 x 4 x 6 x 5 = 120, about a tenth of the default's 1,296. So each row gets more of the "
+        "1 × 4 × 6 × 5 = 120, about a tenth of the default's 1,296. So each row gets more of the "
         "experience, but holds situations that differ more.",
         {
             16: "There is a row for every combination of bins, so multiply.",
@@ -46,7 +46,7 @@ QUESTIONS = [
     ),
     Prediction(
         "long-episodes",
-        "Practically all of the model answer's agents are steady for 500 steps. How long will a "
+        "Almost all of the model answer's agents are steady for 500 steps. How long will a "
         "typical one last, when the limit is 5,000?",
         {
             "Hardly more than 500 steps.": "It never trained beyond 200 steps, so 500 is not a "
@@ -57,6 +57,6 @@ QUESTIONS = [
         },
         "b",
         "The model answer lasts about 1,500 steps on average. Its perfect score could not show "
-        "that. The second question below asks how your own long episode ends, and why.",
+        "that. The question below asks how your own long episode ends, and why.",
     ),
 ]

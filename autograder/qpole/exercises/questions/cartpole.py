@@ -54,7 +54,8 @@ QUESTIONS = [
         "average. How long will `lean_policy` last on average?",
         choices={
             "About as long as the coin.": "It does better than that: the angle is useful.",
-            "About twice as long as the coin.": "Many people expect more from so sensible a rule.",
+            "About twice as long as the coin.": "Many people expect more from such a reasonable "
+            "rule.",
             "About 100 steps.": "Even its best episode is far shorter than that.",
             "Nearly always the full 200 steps.": "It seems that it should, but it never does.",
         },

@@ -31,7 +31,7 @@ QUESTIONS = [
             0.995: "That is two rewards. They go on for ever.",
             49.5: "The first reward is not discounted.",
         },
-        "Values stop changing when they equal their target. Solve Q = r + gamma x Q.",
+        "Values stop changing when they equal their target. Solve Q = r + gamma × Q.",
     ),
     ByHand(
         "broken-row",

@@ -25,7 +25,7 @@ QUESTIONS: list[Question] = [
         "An action bumps into a wall and earns 0. It was last tried 2,500 steps ago. With "
         "$\\kappa = 0.001$, what reward does planning imagine for it?",
         0.05,
-        "It is 0 + 0.001 x 50. That looks small, but planning can imagine it again and again, and "
+        "It is 0 + 0.001 × 50. That looks small, but planning can imagine it again and again, and "
         "the discounted total soon competes with a distant goal.",
         {
             2.5: "The bonus grows with the square root of the waiting time.",

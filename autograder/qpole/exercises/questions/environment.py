@@ -8,7 +8,7 @@ QUESTIONS = [
         "An episode ends with a fall on its third step. With our reward and $\\gamma = 0.9$, what "
         "is the return from its start?",
         -0.81,
-        "The rewards are 0, 0 and -1. The third is discounted twice: 0.9 x 0.9 x -1. A later fall "
+        "The rewards are 0, 0 and -1. The third is discounted twice: 0.9 × 0.9 × -1. A later fall "
         "would cost less, and that is why the agent learns to delay it.",
         {
             -1: "That is the last reward. It comes two steps after the first, so discount it.",

@@ -89,7 +89,7 @@ QUESTIONS = [
         "not, you would find a difference that is not there.",
         {
             0.05: "That is the chance for one comparison. You have 20 chances.",
-            1: "20 x 0.05 is the average number of false findings, not the chance of at least one.",
+            1: "20 × 0.05 is the average number of false findings, not the chance of at least one.",
             0.36: "That is the chance that none does.",
             0.38: "That is the chance of exactly one. There could also be two or more.",
             64: "Right as a percentage. Give it as a number from 0 to 1.",

@@ -8,7 +8,7 @@ QUESTIONS: list[Question] = [
         "With the same guesses, $V(0) = 4$ and $V(1) = 10$, and $\\gamma = 0.9$, what is it worth "
         "to *climb* in state 0?",
         4.7,
-        "0.25 x (2 + 9) + 0.75 x (-1 + 3.6) = 2.75 + 1.95. That is a little more than resting.",
+        "0.25 × (2 + 9) + 0.75 × (-1 + 3.6) = 2.75 + 1.95. That is a little more than resting.",
         {
             6.8: "That is the plain average of the two outcomes. Weight them by 0.25 and 0.75.",
             13.6: "That is the sum of the two outcomes. Weight each by its probability.",
@@ -17,7 +17,7 @@ QUESTIONS: list[Question] = [
             4.95: "The rewards are missing: 2 for arriving, and -1 for sliding back.",
             11: "That is the better outcome, but the agent cannot choose it. Average the two.",
         },
-        "Work out reward + 0.9 x value for each outcome. Then weight them by their probabilities.",
+        "Work out reward + 0.9 × value for each outcome. Then weight them by their probabilities.",
     ),
     ByHand(
         "rest-for-ever",
@@ -26,14 +26,14 @@ QUESTIONS: list[Question] = [
         "number does it approach? Answer with a pair, such as `(1.5, 2)`.",
         (2.71, 10),
         "The sweeps give 1, 1.9 and 2.71: each adds one more step of the future. At 10 nothing "
-        "changes, because 10 = 1 + 0.9 x 10.",
+        "changes, because 10 = 1 + 0.9 × 10.",
         {
             (1.9, 10): "The limit is right, but 1.9 is the value after two sweeps.",
             (3.439, 10): "The limit is right, but 3.439 is the value after four sweeps.",
-            (2.439, 9): "The reward arrives now, so it is not discounted: V = 1 + 0.9 x V.",
-            (2.71, 9): "The sweeps are right. The limit is the V for which V = 1 + 0.9 x V.",
+            (2.439, 9): "The reward arrives now, so it is not discounted: V = 1 + 0.9 × V.",
+            (2.71, 9): "The sweeps are right. The limit is the V for which V = 1 + 0.9 × V.",
         },
-        "Each sweep replaces V with 1 + 0.9 x V. The limit is the V that this leaves unchanged.",
+        "Each sweep replaces V with 1 + 0.9 × V. The limit is the V that this leaves unchanged.",
         slack=0.011,
     ),
     ByHand(
@@ -48,7 +48,7 @@ QUESTIONS: list[Question] = [
             9: "Each update adds the rate times the error (target minus cell), not the target.",
             4: "That is the first update, or a constant rate of 0.5. The rates are 1, 1/2, 1/3.",
         },
-        "The rates are 1, 1/2 and 1/3. Each update adds rate x (target - cell).",
+        "The rates are 1, 1/2 and 1/3. Each update adds rate × (target - cell).",
     ),
     Prediction(
         "beside-the-goal",
@@ -80,7 +80,8 @@ QUESTIONS: list[Question] = [
         "c",
         "With a rate of 0.1, a cell mostly reflects its last 10 or 20 targets, however many it "
         "has seen. Their noise never averages away, so the error stops falling. A rate of 0.5 "
-        "remembers fewer targets, and stops higher. The shrinking rate averages more and more "
-        "targets, so its table keeps closing on the exact one.",
+        "remembers fewer targets, and its error even grows, because the maximum of noisy values "
+        "tends to be too high. The shrinking rate averages more and more targets, so its table "
+        "keeps getting closer to the exact one.",
     ),
 ]

@@ -31,7 +31,7 @@ QUESTIONS: list[Question] = [
         "two-step-return",
         "In the same episode, what is the 2-step return from step 1?",
         4,
-        "It is 2 + 0.5 x 4. The episode ends after those two rewards, so no estimate is added.",
+        "It is 2 + 0.5 × 4. The episode ends after those two rewards, so no estimate is added.",
         {
             5.5: "The episode has ended after those two rewards, so there is no value to add.",
             3.5: "That is the 2-step return from step 0. Start with rewards[1].",

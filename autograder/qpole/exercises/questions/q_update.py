@@ -19,9 +19,11 @@ QUESTIONS = [
     ),
     Prediction(
         "distant-fall",
-        asks=r"With $\gamma = 0.9$, what is the return now, if the fall is 50 steps away?",
+        asks=r"With $\gamma = 0.9$, what is the return now, if 50 ordinary steps come before the "
+        "fall?",
         choices={
-            "About −0.9.": "That is for a fall one step away. The discount applies at every step.",
+            "About −0.9.": "That is for one ordinary step and then a fall. The discount applies "
+            "at every step.",
             "About −0.1.": "It is already that small at 22 steps.",
             "About −0.005.": "The discount is applied 50 times.",
         },

@@ -9,7 +9,7 @@ QUESTIONS = [
         "the agent chooses $a_1 = 0$. With $\\gamma = 0.9$ and $\\eta = 0.25$, what is "
         "$Q(s_0, a_0)$ after the update?",
         3.5,
-        "The target is -1 + 0.9 x 10 = 8, the TD error is 8 - 2 = 6, and 2 + 0.25 x 6 = 3.5.",
+        "The target is -1 + 0.9 × 10 = 8, the TD error is 8 - 2 = 6, and 2 + 0.25 × 6 = 3.5.",
         {
             5.75: "That is Q-learning's update, with the 20. SARSA uses the action that was "
             "chosen.",
@@ -27,7 +27,7 @@ QUESTIONS = [
         "The next row is $[0, 3, 9]$ and $\\varepsilon = 0.3$. With $r = 0$ and $\\gamma = 1$, "
         "what is Expected SARSA's target?",
         7.5,
-        "The mean of the row is 4, and 0.7 x 9 + 0.3 x 4 = 7.5.",
+        "The mean of the row is 4, and 0.7 × 9 + 0.3 × 4 = 7.5.",
         {
             9: "That is Q-learning's target. It leaves out the chance of exploring.",
             4: "That is the mean of the row, which is right only when the agent explores.",
@@ -43,7 +43,7 @@ QUESTIONS = [
         "Compare Q-learning with SARSA. Which finds the shorter greedy route, and which earns more "
         "while it trains?",
         {
-            "Q-learning does both.": "A short route pays only if the agent stays on it.",
+            "Q-learning does both.": "A short route helps only if the agent stays on it.",
             "SARSA does both.": "SARSA accepts a longer route, in order to fall less often.",
             "Q-learning has the shorter route, and SARSA earns more.": "Each does well at the "
             "thing that its target measures.",
@@ -58,7 +58,7 @@ QUESTIONS = [
         "The chooser's row is $[1, 4, 2]$, and the scorer's is $[5, 3, 0]$. With $r = 1$ and "
         "$\\gamma = 0.5$, what is the target?",
         2.5,
-        "The chooser picks action 1, the scorer gives it 3, and 1 + 0.5 x 3 = 2.5.",
+        "The chooser picks action 1, the scorer gives it 3, and 1 + 0.5 × 3 = 2.5.",
         {
             3: "The chooser both picked and scored here. The value must come from the scorer.",
             3.5: "The scorer both picked and scored here. The chooser must pick the action.",
