@@ -98,6 +98,9 @@ def _parser() -> argparse.ArgumentParser:
     add("lesson", **one)
     add = command(steps, _standalone_course)
     add("lesson", **one)
+    add = command(steps, _quiz)
+    add("lesson", metavar="ASSIGNMENT")
+    add("--versions", type=_whole(1), default=4, metavar="N", help="default: 4")
     add = command(steps, _roster)
     add("file", metavar="FILE", type=Path)
     add = command(steps, _collect)
@@ -259,6 +262,15 @@ def _standalone_course(arguments: Arguments) -> int:
         outcome = write_standalone(course, course.lessons(arguments.lesson))
     print(outcome)
     return 1 if outcome.problems else 0
+
+
+def _quiz(arguments: Arguments) -> None:
+    """Write a ten-minute quiz to print, in several versions, and its key."""
+    from qpole.classroom.quizzes import write_quiz
+
+    with _here() as course:
+        [lesson] = course.lessons(arguments.lesson)
+        print(write_quiz(course, lesson, arguments.versions))
 
 
 def _roster(arguments: Arguments) -> None:

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from nbformat import NotebookNode, v4
@@ -72,12 +73,18 @@ def built(
     return result
 
 
-def _loaded(path: Path, filename: str) -> tuple[str, list[Exercise]]:
+def module_at(path: Path, filename: str) -> tuple[str, ModuleType]:
+    """Run an instructor's file. Return its source too."""
     try:
         source = path.read_text("utf-8-sig")
-        exercises = exercises_in(handouts.module_from(source, filename))
+        return source, handouts.module_from(source, filename)
     except (Exception, SystemExit) as error:
         raise UserError(raised_at(error, filename)) from None
+
+
+def _loaded(path: Path, filename: str) -> tuple[str, list[Exercise]]:
+    source, module = module_at(path, filename)
+    exercises = exercises_in(module)
     if not all(inspect.isfunction(e.answer) or inspect.isclass(e.answer) for e in exercises):
         raise UserError(f"{filename}: an exercise's answer must be a function or a class.")
     # A file may import one of the kit's exercises, to build on it.

@@ -18,7 +18,7 @@ from qpole.grader.notebook import MAX_BYTES
 from qpole.grader.template import RELEASED
 
 PACKAGE = Path(__file__).parents[1]
-NOT_PACKED = {"authoring", "classroom", "cli.py", "__main__.py", "notebooks"}
+NOT_PACKED = {"authoring", "classroom", "cli.py", "__main__.py", "notebooks", "quizzes"}
 MAX_ZIP_BYTES = MAX_BYTES // 2  # as text it is a third larger, and the outputs need room too
 _SEAL = re.compile(rb'"qpole_standalone": "([0-9a-f]*)"')
 
@@ -71,7 +71,7 @@ def kit_files(curriculum: Curriculum) -> dict[str, bytes]:
     for path in sorted(PACKAGE.rglob("*")):
         inner = path.relative_to(PACKAGE)
         is_litter = any(part.startswith((".", "__pycache__")) for part in inner.parts)
-        if path.is_file() and inner.parts[0] not in NOT_PACKED and not is_litter:
+        if path.is_file() and NOT_PACKED.isdisjoint(inner.parts) and not is_litter:
             files[f"qpole/{inner.as_posix()}"] = path.read_bytes()
     for lesson in curriculum.lessons.values():
         if lesson.home:

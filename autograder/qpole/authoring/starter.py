@@ -11,6 +11,7 @@ Students never get this file. They get the cases, the diagnoses and the hints.
 """
 
 from qpole.checks import Call, Exercise, draw
+from qpole.checks.quiz import Problem, quiz_on
 
 
 def {name}(mean, count, reward):
@@ -62,6 +63,16 @@ def old_count(mean, count, reward):
 @old_count.also
 def _(mean, count, reward):
     return (mean * count + reward) / count
+
+
+# A question for `qpole course quiz {lesson}`. The mistakes above make its wrong choices.
+@quiz_on(EXERCISE)
+def one_more_reward(rng):
+    mean, count, reward = rng.integers(1, 10), rng.integers(2, 6), rng.integers(-10, 30)
+    return Problem(
+        f"The mean of {{count}} rewards is {{mean}}. One more is {{reward}}. What is the mean now?",
+        Call(mean=mean, count=count, reward=reward),
+    )
 '''
 
 

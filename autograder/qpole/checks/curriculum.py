@@ -21,6 +21,7 @@ class Lesson:
     exercises: Sequence[Exercise]
     home: Path | None = None  # holds its notebooks, unless only a course folder has them
     questions: Sequence[Question] = ()  # ungraded
+    quiz: str = ""  # the module with its quiz questions, which only a quiz imports
 
     @property
     def notebook(self) -> Path:

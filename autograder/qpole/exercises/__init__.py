@@ -29,14 +29,14 @@ _LESSONS = (
 
 
 def _lesson(name: str) -> Lesson:
-    """Lesson `NN_topic`, from the modules called `topic` here, in mistakes/ and in questions/."""
+    """Lesson `NN_topic`, from the modules called `topic` here and in the folders below."""
     topic, questions = name.partition("_")[2], []
     exercises = exercises_in(import_module(f"{__name__}.{topic}"))
     if find_spec(module := f"{__name__}.mistakes.{topic}"):
         import_module(module)  # each mistake adds itself to its exercise
     if find_spec(module := f"{__name__}.questions.{topic}"):
         questions = import_module(module).QUESTIONS
-    return Lesson(name, exercises, HOME, questions)
+    return Lesson(name, exercises, HOME, questions, f"{__name__}.quizzes.{topic}")
 
 
 def _compile_the_sweep() -> None:

@@ -78,15 +78,20 @@ def build(course: Course, only: str | None) -> Iterator[str]:
         raise UserError("\n\n".join(failures))
 
 
+def files_of(course: Course, lesson: str) -> list[Path]:
+    """The instructor's files of exercises for a lesson."""
+    paths = [course.root / FOLDER / f"{lesson}{end}.py" for end in (PUBLIC, "")]
+    return [path for path in paths if path.exists()]
+
+
 def _build_one(course: Course, lesson: str) -> str:
     source = course.notebook("source", lesson)
     if not source.exists():
         hint = suggestion(lesson, course.sources())
         raise UserError(f"There is no source/{lesson}/{source.name} for its exercises. {hint}")
-    paths: list[Path] = [course.root / FOLDER / f"{lesson}{end}.py" for end in (PUBLIC, "")]
     result = built(
         lesson,
-        [path for path in paths if path.exists()],
+        files_of(course, lesson),
         course.root,
         course.curriculum_without(lesson),
         partial(grading_seed, course.secret),

@@ -1,0 +1,1 @@
+"""The questions of the printed quizzes, one module a lesson. Only a quiz imports them."""
