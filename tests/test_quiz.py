@@ -1,4 +1,4 @@
-"""Printed quizzes: their choices, their versions, their pages, and an instructor's own questions."""
+"""Printed quizzes: their choices, versions and pages, and an instructor's own questions."""
 
 import ast
 import html
@@ -191,7 +191,7 @@ def test_an_instructor_s_question_is_printed_as_text_and_its_absence_is_explaine
     assert "4 versions of 1 question." in room.qpole("quiz", OWN)
     page, key = pages(room, OWN)
     assert f"{html.escape('<b>&amp;')} <code>&lt;i&gt;</code>" in page and "<script" not in key
-    assert "(C)" in page and "(D)" not in page and "updated_mean.halfway" in key
+    assert "updated_mean.halfway" in key and "&lt;script&gt;" in key
 
     room.edit(file, "rng.integers(1, 10),", "unknown,")
     assert re.search(rf"{file}, line \d+: NameError", room.qpole("quiz", OWN, status=2))

@@ -71,7 +71,8 @@ def versions_of(question: QuizQuestion, seed: int, number: int) -> list[Asked]:
     except OutOfTime:
         raise UserError(f"{where} ran for {SECONDS:g} seconds. Does a loop never end?") from None
     except (Exception, SystemExit) as error:
-        raise UserError(raised_at(error, inspect.getfile(question.draw))) from None
+        raised = raised_at(error, inspect.getfile(question.draw))
+        raise UserError(f"{where} failed. {raised}") from None
     return found
 
 

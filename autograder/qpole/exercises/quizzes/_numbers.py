@@ -29,7 +29,7 @@ def rows_of(rng: Rng, rows: int, columns: int, limit: int, step: int = 1) -> lis
     return np.reshape(different(rng, rows * columns, -limit, limit, step), (rows, -1)).tolist()
 
 
-def floats(numbers: Iterable) -> np.ndarray:
+def floats(numbers: object) -> np.ndarray:
     return np.array(numbers, dtype=float)
 
 

@@ -50,7 +50,7 @@ def start_and_penalty(rng: Rng) -> Problem:
     eta, gamma = pick(rng, 0.1, 0.2, 0.25), pick(rng, 0.5, 0.9)
 
     def new_value(piece: Any) -> float:
-        settings = {"initial_values": (start, start), "failure_reward": penalty}
+        settings: dict[str, Any] = {"initial_values": (start, start), "failure_reward": penalty}
         brain = brain_with(piece, [2], (2,), eta=eta, gamma=gamma, **settings)
         brain.update_q_table(floats([-1]), 0, -1, floats([1]), True)
         return brain.q_table[0, 0]
