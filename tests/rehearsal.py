@@ -16,6 +16,7 @@ import nbformat
 from qpole import pictures
 from qpole.authoring.scripts import solved_notebook, student_notebook, without_explanations
 from qpole.checks.limits import OutOfTime, run_stoppable, time_limit
+from qpole.checks.policy import LocalAnswer, examine
 from qpole.reference import run_episode
 from tests.answers import RIGHT, WRONG
 from tests.kit import CURRICULUM, LESSONS, program_with
@@ -40,6 +41,13 @@ def wrong_answers(exercise):
 def unwritten_answers(lesson):
     stubs = {cell.id: cell.source for cell in student_notebook(_solved(lesson)).cells}
     return {exercise.id: stubs[exercise.id] for exercise in LESSONS[lesson]}
+
+
+def pass_together(answers):
+    """Right answers may not fit each other: one may rename a parameter that another names."""
+    names = program_with(*answers.values())
+    pieces = (LocalAnswer(CURRICULUM, CURRICULUM.find(name), names[name]) for name in answers)
+    return all(examine(piece).passed for piece in pieces)
 
 
 def crashes(lesson, answers):

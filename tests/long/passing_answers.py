@@ -15,6 +15,7 @@ from tests.rehearsal import (
     ASSEMBLING,
     crashes,
     endless_cells,
+    pass_together,
     right_answers,
     unwritten_answers,
     wrong_answers,
@@ -49,6 +50,8 @@ if __name__ == "__main__":
         for kind in [options.only] if options.only else kinds:
             start, tried = time.process_time(), trials(lesson, kind, options.together)
             for answers in tried:
+                if kind == "right" and not pass_together(answers):
+                    continue
                 for trouble in kinds[kind](lesson, answers):
                     failures += 1
                     print(f"FAILED {trouble}", *answers.values(), sep="\n", flush=True)

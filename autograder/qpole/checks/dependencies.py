@@ -59,15 +59,16 @@ class Dependencies:
 
 @functools.lru_cache(256)
 def global_names(code: CodeType) -> frozenset[str]:
-    def names(code: CodeType) -> Iterator[str]:
-        for instruction in dis.get_instructions(code):
-            if instruction.opname in ("LOAD_GLOBAL", "STORE_GLOBAL"):
-                yield instruction.argval
-        for inner in code.co_consts:
-            if isinstance(inner, CodeType):
-                yield from names(inner)
+    uses = ("LOAD_GLOBAL", "STORE_GLOBAL")
+    return frozenset(step.argval for step in instructions(code) if step.opname in uses)
 
-    return frozenset(names(code))
+
+def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """Those of `code`, and of the functions inside it."""
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from instructions(inner)
 
 
 def relinked(piece: Any, replacements: Mapping[str, Any]) -> Any:

@@ -118,8 +118,7 @@ _EXPLANATIONS = [
     (
         "shapes-differ",
         r"could not be broadcast|could not broadcast|not aligned|mismatch in its core dimension",
-        "Two arrays are combined item by item, but their shapes do not fit. The error below gives "
-        "the shapes.",
+        "Two arrays are combined, but their shapes do not fit. The error below says how.",
     ),
     (
         "list-arithmetic",
@@ -168,10 +167,22 @@ _EXPLANATIONS = [
         "This assigns to an item of something that cannot be changed, such as a tuple or a number.",
     ),
 ]
+_REFUSED_BY_HELPER = (
+    "The error arose inside a function of the course, which your line below calls. Check what that "
+    "line passes to it: which values, and in what order."
+)
+_NOT_SET = (
+    "The check looked for the attribute or method that the error names, and did not find it. "
+    "Compare your names with the ones in the exercise."
+)
 
 
 def explanation_of(error: Raised) -> tuple[str, str] | None:
     """The id and the sentence for an error that is common enough to have one."""
+    if error.get("inside"):
+        return "refused-by-helper", _REFUSED_BY_HELPER
+    if not error["lines"]:  # no line of the student's raised it, so none is described
+        return ("attribute-missing", _NOT_SET) if error["type"] == "AttributeError" else None
     text = f"{error['type']}: {error['message']}"
     for name, pattern, sentence in _EXPLANATIONS:
         if re.search(pattern, text):

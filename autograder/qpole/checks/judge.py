@@ -139,10 +139,8 @@ class _Comparison:
         )
 
     def _behaves_like(self, example: tuple[Exercise, Mistake, int], cases: list[Case]) -> bool:
-        if not self.right[cases[0]] and not self._error(
-            cases[0]
-        ):  # by frequency: see `recognised_by`
-            return False
+        if not self.right[cases[0]] and not self._error(cases[0]):
+            return False  # it is judged by frequency: see `recognised_by`
         same_wrong_result, same_errors = False, True
         # The slow cases come last, when nearly every example has been ruled out.
         for case in [cases[0], *sorted(cases[1:], key=lambda case: case.costly)]:

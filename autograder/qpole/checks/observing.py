@@ -6,7 +6,7 @@ import linecache
 import threading
 import traceback
 from functools import partial
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
@@ -24,6 +24,7 @@ class Raised(TypedDict):
     lines: list[tuple[str, int, str]]  # the student's last frames: function, line number and text
     self: bool  # whether a missing `self` caused it
     leftover: NotRequired[bool]  # a NotImplementedError from a function that has other code too
+    inside: NotRequired[bool]  # whether it arose in the course's code, which the student's called
 
 
 def observe(case: Case, piece: Any, running: threading.Event | None = None) -> Behaviour:
@@ -40,11 +41,12 @@ def observe(case: Case, piece: Any, running: threading.Event | None = None) -> B
 
 
 def describe_error(error: BaseException, piece: Any = None) -> Raised:
-    frames = [
-        (frame.f_code, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if is_students(frame.f_code.co_filename)
-    ]
+    frames, below = [], list[FrameType]()
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        below.append(frame)
+        if is_students(frame.f_code.co_filename):
+            frames.append((frame.f_code, line))
+            below.clear()
     lines = [
         (code.co_qualname.partition(".<")[0], n, linecache.getline(code.co_filename, n).strip())
         for code, n in frames[-3:]
@@ -57,6 +59,8 @@ def describe_error(error: BaseException, piece: Any = None) -> Raised:
     }
     if isinstance(error, NotImplementedError) and frames and _has_other_code(*frames[-1]):
         raised["leftover"] = True
+    if frames and below and str(below[0].f_globals.get("__name__")).startswith("qpole."):
+        raised["inside"] = True
     return raised
 
 

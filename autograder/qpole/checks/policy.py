@@ -20,7 +20,8 @@ from qpole.checks.probe import probe
 from qpole.checks.secret import being_graded, stock_grading_seed
 from qpole.checks.verdict import Verdict
 
-ANSWER_SECONDS = 0.8  # of processor time, for a failing check together with its search for the line
+# Processor time for a failing check and its search. Clearing up afterwards can add a third.
+ANSWER_SECONDS = 0.7
 
 
 class Answer(Protocol):
@@ -51,10 +52,11 @@ class LocalAnswer:
 
     def located(self, verdict: Verdict, seconds: float) -> Verdict:
         """A failed `verdict`, with the line to look at if one is found in time."""
+        deadline = time.thread_time() + seconds
         from qpole.checks.locate import located  # a check that passes need not load it
 
         stand_ins, exercises = self._stand_ins(verdict.replaced), self.curriculum.exercises
-        return located(verdict, self.exercise, self.piece, stand_ins, exercises, seconds)
+        return located(verdict, self.exercise, self.piece, stand_ins, exercises, deadline)
 
     def _stand_ins(self, replaced: Sequence[str]) -> dict[str, Piece]:
         return {name: self.curriculum.exercises[name].answer for name in replaced}

@@ -1,11 +1,10 @@
 """Variables of the notebook that a piece reads in place of its arguments or `self`."""
 
 import dis
-from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from qpole.checks.dependencies import global_names
+from qpole.checks.dependencies import global_names, instructions
 from qpole.checks.limits import is_students
 
 _TARGET = ("UNPACK", "STORE")  # the instructions that give a loop its variables
@@ -27,7 +26,7 @@ def notebook_variables(piece: Any) -> list[tuple[CodeType, str]]:
         data = {n for n in global_names(code) & names.keys() if _is_data(names[n])}
         if not data:
             continue
-        steps = list(_instructions(code))
+        steps = list(instructions(code))
         data -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
         if not _unused_names(code, steps):
             data &= _names_of_class(own)
@@ -37,13 +36,6 @@ def notebook_variables(piece: Any) -> list[tuple[CodeType, str]]:
 
 def _is_data(value: Any) -> bool:
     return not callable(value) and not isinstance(value, ModuleType)
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _instructions(inner)
 
 
 def _unused_names(code: CodeType, steps: list[dis.Instruction]) -> set[str]:
@@ -63,5 +55,5 @@ def _unused_names(code: CodeType, steps: list[dis.Instruction]) -> set[str]:
 def _names_of_class(methods: list[FunctionType]) -> set[str]:
     """The variables of `__init__`, and the attributes that it sets."""
     setups = [method.__code__ for method in methods if method.__name__ == "__init__"]
-    stored = [s.argval for code in setups for s in _instructions(code) if s.opname == "STORE_ATTR"]
+    stored = [s.argval for code in setups for s in instructions(code) if s.opname == "STORE_ATTR"]
     return {*stored, *(name for code in setups for name in code.co_varnames)}

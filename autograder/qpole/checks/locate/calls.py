@@ -15,6 +15,7 @@ _FAMILIES = (
         "max amax argmax min argmin mean average median sum prod len size",
         "_np_.max _np_.argmax _np_.min _np_.argmin _np_.mean _np_.sum _np_.prod len",
     ),
+    ("max min amax amin maximum minimum", "_np_.maximum _np_.minimum"),
     ("any all sum count_nonzero", "_np_.any _np_.all _np_.sum"),
     ("floor ceil round int rint trunc", "int round _np_.floor _np_.ceil float"),
     ("sorted sort argsort list set reversed array unique", "sorted list _np_.array"),

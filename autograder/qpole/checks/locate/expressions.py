@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
@@ -31,7 +32,11 @@ def expression_edits(node: Tree, scope: Scope) -> Iterator[Edit]:
         return
     match node:
         case ast.BinOp():
-            yield from _arithmetic(node)
+            yield from _arithmetic(node, scope)
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant()):
+            yield from _logic(node)
+            for term in scope.of_sort(*NUMBERS):
+                yield edit(1.4 - term.discount, Kind.FIXED, node, term.text)
         case ast.Compare() | ast.BoolOp() | ast.UnaryOp() | ast.IfExp():
             yield from _logic(node)
         case ast.Constant():
@@ -58,11 +63,15 @@ def _with(cost: float, kind: Kind, node: Tree, **fields: Tree) -> Edit:
     return Edit(cost, kind, node, partial(changed, node, **fields))
 
 
-def _arithmetic(node: ast.BinOp) -> Iterator[Edit]:
+def _arithmetic(node: ast.BinOp, scope: Scope) -> Iterator[Edit]:
     left, right = node.left, node.right
     for operator in ARITHMETIC:
         if not isinstance(node.op, operator):
             yield _with(1.1, Kind.OPERATOR, node, op=operator())
+    if isinstance(node.op, ast.Mult) and scope.sort(left) == scope.sort(right) == ITEMS:
+        yield _with(1.3, Kind.OPERATOR, node, op=ast.MatMult())
+    if isinstance(node.op, ast.Pow) and isinstance(left, ast.Subscript):  # factors that differ
+        yield edit(1.6, Kind.TERM, node, "_np_.prod(_a[:_b])", _a=left.value, _b=right)
     if not isinstance(node.op, ast.Add | ast.Mult):
         yield _with(1.1, Kind.BRACKETS, node, left=right, right=left)
     for kept, dropped in ((left, right), (right, left)):
@@ -132,6 +141,8 @@ def _constant(node: Tree, scope: Scope) -> Iterator[Edit]:
     if isinstance(value, str):
         for word in ("right", "left", "valid", "F", "C"):  # NumPy's most used options
             yield _with(1.2, Kind.ARGUMENTS, node, value=word)
+        with suppress(ValueError, SyntaxError):  # a value in quotes
+            yield _with(1.0, Kind.FIXED, node, value=ast.literal_eval(value))
         return
     if sort == FLAG:
         yield _with(1.0, Kind.FIXED, node, value=not value)
@@ -185,7 +196,8 @@ def _name(node: Tree, scope: Scope) -> Iterator[Edit]:
                 cost += 0.45
             yield edit(cost - term.discount - stray, Kind.NAME, node, term.text)
     for value in {FLAG: (True, False), WHOLE: (0, 1), REAL: (0, 1)}.get(sort, ()):
-        yield edit(2.1, Kind.NAME, node, repr(value))
+        is_start = isinstance(parent, ast.Assign) and scope.parents[parent] is scope.function
+        yield edit(1.6 if is_start else 2.1, Kind.NAME, node, repr(value))
     if sort in (WHOLE, UNKNOWN) or stray:
         for term in scope.of_sort(ITEMS):
             yield edit(1.6 + rare, Kind.NAME, node, f"len({term.text})")
@@ -311,6 +323,10 @@ def _something_left_out(node: Tree, scope: Scope) -> Iterator[Edit]:
             if not isinstance(node, ast.Name):
                 yield edit(cost + 0.3, Kind.CONDITION, node, term.text)
                 yield edit(cost + 0.4, Kind.CONDITION, node, f"not {term.text}")
+        for item in (n for n in ast.walk(node) if is_test and isinstance(n, ast.Subscript)):
+            if scope.sort(item.slice) == WHOLE:  # it may run off the end
+                bound = {"_a": item.value, "_b": item.slice}
+                yield edit(1.8, Kind.CONDITION, node, "_b < len(_a) and _x", **bound)
     if sort in (*NUMBERS, FLAG) and not is_constant:
         yield edit(1.9, Kind.FUNCTION, node, "int(_x)")
     if sort in (*NUMBERS, ITEMS) and not is_constant:
@@ -358,6 +374,7 @@ def _picked(node: Tree, scope: Scope) -> Iterator[Edit]:
         yield edit(1.7, Kind.FUNCTION, node, f"{function}(_x)")
     for template in ("_np_.prod(_x)", "_np_.array(_x)", "_x.copy()", "_np_.any(_x, axis=1)"):
         yield edit(1.9, Kind.FUNCTION, node, template)
+    yield edit(2.1, Kind.FUNCTION, node, "_np_.arange(len(_x))")
     if isinstance(scope.parents[node], ast.For | ast.comprehension):
         yield edit(1.3, Kind.FUNCTION, node, "enumerate(_x)")
         yield edit(1.3, Kind.FUNCTION, node, "range(len(_x))")

@@ -21,8 +21,8 @@ def named(verdict: Verdict, trials: Trials, repair: Repair) -> Verdict:
         return verdict
     if draft := _without_second_fault(repair):
         verdict = _as_if_alone(verdict, trials, draft)
-    slip = repair.choices[0].edit.slip
-    if slip and verdict.mistake in _VAGUE:
+    slip = repair.chosen.edit.slip
+    if slip and not repair.partly and verdict.mistake in _VAGUE:
         return replace(verdict, mistake=slip, diagnosis=SLIPS[slip])
     return verdict
 

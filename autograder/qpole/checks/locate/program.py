@@ -5,18 +5,16 @@ import linecache
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
-from qpole.checks.dependencies import Dependencies
+from qpole.checks.dependencies import Dependencies, global_names
 from qpole.checks.exercise import Piece
 from qpole.checks.limits import is_students
+from qpole.checks.locate.reach import reaches_out
 from qpole.checks.locate.trees import Tree
 
 Draft = tuple[ast.FunctionDef, ...]  # one version of a program's functions
-# An edited copy of code that uses one of these could harm the student's files.
-_REACHES_OUT = {"open", "eval", "exec", "os", "io", "shutil", "subprocess", "pathlib", "Path"}
-_REACHES_OUT |= {"socket", "save", "savez", "savetxt", "tofile", "savefig", "to_csv", "write"}
 
 
 class NoSource(Exception):
@@ -56,16 +54,21 @@ def _blank_lines_above(text: str) -> int:
     return text[: len(text) - len(text.lstrip())].count("\n")
 
 
-def program_of(piece: Piece, exercises: Collection[str]) -> Program:
+def program_of(piece: Piece, answer: Piece, exercises: Collection[str]) -> Program:
     """Copy `piece`, with its helpers from the same cell that are not exercises themselves."""
-    own = list(_methods(piece).values()) if isinstance(piece, type) else [piece]
-    if not own or not isinstance(own[0], FunctionType):
+    own = _own_functions(piece)
+    if not own:
         raise NoSource
     filename, names = own[0].__code__.co_filename, dict(own[0].__globals__)
     lines = linecache.getlines(filename)
     used = Dependencies(piece)
-    if not is_students(filename) or _reaches_out(used):
+    if not is_students(filename) or reaches_out(used):
         raise NoSource
+    # A part of the answer must never call a function of the notebook that is not guarded.
+    guarded = {name for _, name in used.names}
+    for function in _own_functions(answer):
+        borrowed = global_names(function.__code__) & function.__globals__.keys() - guarded
+        names.update({name: function.__globals__[name] for name in borrowed})
     helpers = [
         function
         for function in used.functions
@@ -90,6 +93,12 @@ def program_of(piece: Piece, exercises: Collection[str]) -> Program:
     whole = all(_outline(function.__code__) in known for function in helpers)
     copy = names[definition.name]
     return Program(filename, lines, tuple(copies), list(copies.values()), copy, names, whole)
+
+
+def _own_functions(piece: Piece) -> list[FunctionType]:
+    if isinstance(piece, type):
+        return list(_methods(piece).values())
+    return [piece] if isinstance(piece, FunctionType) else []
 
 
 def _methods(cls: type) -> dict[str, FunctionType]:
@@ -121,14 +130,3 @@ def _functions(definition: Tree, names: dict[str, Any]) -> list[tuple[Tree, Func
 
 def _outline(code: CodeType) -> tuple[object, ...]:
     return code.co_qualname, code.co_firstlineno, code.co_names, code.co_varnames
-
-
-def _reaches_out(used: Dependencies) -> bool:
-    def words(code: CodeType) -> set[str]:
-        inner = (words(const) for const in code.co_consts if isinstance(const, CodeType))
-        return set(code.co_names).union(*inner)
-
-    codes = [f.__code__ for f in used.functions if is_students(f.__code__.co_filename)]
-    values = [names.get(name) for names, name in used.names]
-    modules = {value.__name__ for value in values if isinstance(value, ModuleType)}
-    return not _REACHES_OUT.isdisjoint(modules.union(*map(words, codes)))

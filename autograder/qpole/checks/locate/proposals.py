@@ -8,7 +8,7 @@ from typing import Any
 
 from qpole.checks.locate.edits import Edit, Kind
 from qpole.checks.locate.expressions import expression_edits
-from qpole.checks.locate.flow import changed_by, useful_variables
+from qpole.checks.locate.flow import useful_lines
 from qpole.checks.locate.likeness import Likeness
 from qpole.checks.locate.program import Draft
 from qpole.checks.locate.scope import Scope
@@ -18,6 +18,9 @@ from qpole.checks.locate.trees import Tree, own_parts, replaced, statements_in
 
 # What an edit's place adds to its cost.
 FAMILIAR_STATEMENT, FAMILIAR_PART, RAISED_HERE, MANY_LINES = 1.3, 0.75, -0.2, 1.5
+ELSEWHERE = 0.7  # for an edit that is not common, in a method that has passed its own cases
+SIGNALLED = 0.7  # an edit this cheap follows a sign, such as a variable that is never read
+COMMON, LIKELY, ANY = 1.35, 2.05, 9.0  # limits on the cost of an edit
 
 
 @dataclass(eq=False)
@@ -45,10 +48,9 @@ class Proposal:
     @cached_property
     def bypassed(self) -> list[int]:
         """The other lines whose work the edit throws away. The fault may be in one of those."""
-        lost = useful_variables(self.scope.function) - useful_variables(self.function)
-        idle = [s for s in statements_in(self.function) if changed_by(s) and changed_by(s) <= lost]
-        idle += [inner for statement in idle for inner in statements_in(statement)]
-        return sorted({getattr(s, "lineno", self.line) for s in idle} - {self.line})
+        lost = useful_lines(self.scope.function) - useful_lines(self.function)
+        kept = {getattr(statement, "lineno", 0) for statement in statements_in(self.function)}
+        return sorted(lost & kept - {0, self.line})
 
     @property
     def branch(self) -> ast.If | None:
@@ -60,7 +62,11 @@ class Proposal:
 
 
 def proposals(
-    draft: Draft, values: dict[Tree, Any], answers: dict[str, ast.FunctionDef], methods: set[str]
+    draft: Draft,
+    values: dict[Tree, Any],
+    answers: dict[str, ast.FunctionDef],
+    methods: set[str],
+    passed: set[str],
 ) -> list[Proposal]:
     """`values` are from the failing case. A line that it does not reach cannot be its cause."""
     nodes = [node for function in (*draft, *answers.values()) for node in ast.walk(function)]
@@ -72,7 +78,8 @@ def proposals(
         if scope.reached(function):
             edits += _edits_in(scope, answer)
         for extra, edit in edits:
-            cost = round(edit.cost + extra, 2)
+            cost = edit.cost + extra
+            cost = round(cost + ELSEWHERE * (function.name in passed and cost > COMMON), 2)
             found.append(Proposal(edit, scope, draft, cost, _line(edit, scope)))
     return sorted(found, key=lambda proposal: proposal.cost)
 
@@ -90,17 +97,22 @@ def _edits_in(scope: Scope, answer: ast.FunctionDef | None) -> Iterator[tuple[fl
         yield from ((0.0, edit) for edit in block_edits(scope.function, "body", scope))
     for statement in statements:
         parts = list(own_parts(statement))
-        # `break` and its like have no expression that shows whether they were reached.
-        if parts and not scope.reached(statement):
+        # `break`, and a statement with only a text, leave no sign of having been reached.
+        leaves_sign = any(not isinstance(getattr(part, "value", None), str) for part in parts)
+        if leaves_sign and not scope.reached(statement):
             continue
-        extra = FAMILIAR_STATEMENT if statement in familiar else 0.0
+        # A result that leaves out an argument may still look like a part of the answer.
+        lacking = isinstance(statement, ast.Return) and scope.ignores_an_argument
+        extra = FAMILIAR_STATEMENT if statement in familiar and not lacking else 0.0
         if not all(map(scope.finished, parts)):
             extra += RAISED_HERE
         for edit in statement_edits(statement, scope):
             yield 0.0 if edit.kind is Kind.EXTRA else extra, edit
         for node in parts:
-            more = FAMILIAR_PART if node in familiar and statement not in familiar else 0.0
-            yield from ((extra + more, edit) for edit in expression_edits(node, scope))
+            is_apart = node in familiar and statement not in familiar and not lacking
+            more = FAMILIAR_PART if is_apart else 0.0
+            for edit in expression_edits(node, scope):
+                yield min(extra, 0) if edit.cost <= SIGNALLED else extra + more, edit
         for edit in donor.replacements(statement) if donor and statement not in familiar else ():
             spread = getattr(edit.old, "end_lineno", 0) != getattr(edit.old, "lineno", 0)
             yield extra + (MANY_LINES if spread else 0.0), edit

@@ -4,10 +4,11 @@ import gc
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from time import thread_time
 
 from qpole.checks.dependencies import Dependencies
 from qpole.checks.exercise import Exercise, Piece
-from qpole.checks.limits import SECONDS, OutOfTime
+from qpole.checks.limits import OutOfTime
 from qpole.checks.locate.certain import certain_line
 from qpole.checks.locate.edits import Kind
 from qpole.checks.locate.naming import named
@@ -17,7 +18,7 @@ from qpole.checks.locate.trials import BudgetSpent, Trials
 from qpole.checks.probe import guarded
 from qpole.checks.verdict import Verdict
 
-MAX_LINES = 2  # that are offered as equally likely
+GRACE = 0.1  # seconds past the deadline
 ANOTHER = "Another line may need a change too. Fix this one first, and run the check again."
 
 
@@ -27,16 +28,17 @@ def located(
     piece: Piece,
     stand_ins: Mapping[str, Piece],
     exercises: Collection[str],
-    seconds: float,
+    deadline: float,
 ) -> Verdict:
-    """`verdict` with the line to look at, if one is found in `seconds` of processor time."""
-    with guarded(Dependencies(piece), stand_ins, max(seconds, SECONDS)) as running:
+    """`verdict` with the line to look at, if one is found before `deadline`, by `thread_time`."""
+    # The search keeps its own time. This limit stops what it cannot: a helper in another cell.
+    with guarded(Dependencies(piece), stand_ins, deadline - thread_time() + GRACE) as running:
         try:
-            program = program_of(piece, exercises)
+            program = program_of(piece, exercise.answer, exercises)
         except NoSource:
             return verdict
         with suppress(BudgetSpent, OutOfTime), _collector_paused():
-            return _located(verdict, Trials(exercise, program, running, seconds))
+            return _located(verdict, Trials(exercise, program, running, deadline))
     return verdict
 
 
@@ -57,27 +59,23 @@ def _located(verdict: Verdict, trials: Trials) -> Verdict:
     case = trials.first_failing(program.draft, trials.cases)
     if case is None:
         return verdict
-    line, repair = certain_line(program, case, trials.run(program.draft, case), verdict), None
-    with suppress(BudgetSpent):
-        repair = Search(trials, case).repair()
-    if repair and line in (None, repair.choices[0].line):
+    line = certain_line(program, case, trials.run(program.draft, case), verdict)
+    repair = Search(trials, case).repair()
+    if repair and line in (None, repair.chosen.line):
+        with suppress(BudgetSpent):
+            verdict = named(verdict, trials, repair)
         lines = [line] if line else repair.lines
-        if len(lines) <= MAX_LINES:
-            with suppress(BudgetSpent):
-                verdict = named(verdict, trials, repair)
-            return _pointing(verdict, program, lines, _advice(repair, len(lines)))
+        return _pointing(verdict, program, lines, _advice(repair, lines))
     return _pointing(verdict, program, [line], []) if line else verdict
 
 
-def _advice(repair: Repair, lines: int) -> list[str]:
-    if lines > 1:
-        return ["The fault is in one of these two lines."]
-    kind, second = repair.choices[0].edit.kind, repair.second
-    if len({choice.edit.kind for choice in repair.choices}) > 1 and kind is not Kind.MISSING:
-        kind = Kind.TERM
-    if second and second.line == repair.choices[0].line:
+def _advice(repair: Repair, lines: list[int]) -> list[str]:
+    if len(lines) > 1:
+        return ["Check each, and whether they fit together."]
+    chosen, second = repair.chosen, repair.second
+    if repair.partly or second and second.line == chosen.line:
         return [Kind.TERM.value]
-    return [kind.value, ANOTHER] if second else [kind.value]
+    return [chosen.edit.kind.value] + [ANOTHER] * bool(second)
 
 
 def _pointing(verdict: Verdict, program: Program, lines: list[int], advice: list[str]) -> Verdict:

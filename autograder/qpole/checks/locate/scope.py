@@ -75,6 +75,7 @@ class Scope:
         named.sort(key=lambda pair: pair[0] in self.parents)  # this function's own come last
         self.held = {node.id: value for node, value in named if value is not Unfinished}
         self.terms = list(self._terms())
+        self.ignores_an_argument = any(t.unused and t.text in self.parameters for t in self.terms)
         self.is_long = len(self.terms) > 14
         attributes = [n for n in nearby if isinstance(n, ast.Attribute)]
         own = {n.attr for n in attributes if getattr(n.value, "id", "") == "self"}

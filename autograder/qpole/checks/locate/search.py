@@ -1,7 +1,6 @@
 """Choosing among edits: the likeliest one that repairs a program, or the likeliest two.
 
-The stages run in a fixed order, and each concludes only when it is complete. So a search that
-runs out of time finds nothing, and never something other than it would have found with more.
+The stages run in a fixed order, from the likeliest repairs to the least likely.
 """
 
 from collections import Counter
@@ -13,13 +12,13 @@ from functools import cached_property
 from qpole.checks.cases import Call, Case
 from qpole.checks.locate.edits import Kind
 from qpole.checks.locate.program import Draft
-from qpole.checks.locate.proposals import Proposal, proposals
+from qpole.checks.locate.proposals import ANY, COMMON, LIKELY, Proposal, proposals
 from qpole.checks.locate.transplants import answer_functions
 from qpole.checks.locate.trials import BudgetSpent, Trials
 
-COMMON, LIKELY, ANY = 1.35, 2.05, 9.0  # limits on the cost of an edit
 CLOSE = 0.06  # repairs whose costs are this close are equally likely
 DETOUR = 1.2  # the cost of working around the student's own code
+LEAD = 1.5  # how many times as much a line must gain as any other, to be blamed for that alone
 SAMPLE = 10  # cases on which to look for a step forward
 
 
@@ -29,13 +28,18 @@ class Repair:
 
     choices: list[Proposal]
     second: Proposal | None = None  # for another fault, made after the first choice
+    partly: bool = False  # whether the choice only comes nearer, and so may be of the wrong kind
+
+    @property
+    def chosen(self) -> Proposal:
+        """Later lines can make up for a fault in an earlier one, so the earliest is blamed."""
+        is_missing = self.choices[0].edit.kind is Kind.MISSING  # it shows where its place ends
+        return (max if is_missing else min)(self.choices, key=lambda choice: choice.line)
 
     @property
     def lines(self) -> list[int]:
-        first = self.choices[0]
-        if first.edit.kind is Kind.MISSING:  # it could go in several places
-            return [max(choice.line for choice in self.choices)]
-        return list(dict.fromkeys([*(choice.line for choice in self.choices), *first.bypassed]))
+        """If the edit throws away the work of another line, the fault may be there instead."""
+        return sorted([self.chosen.line, *self.chosen.bypassed])
 
 
 class _Attempt:
@@ -49,7 +53,8 @@ class _Attempt:
     @cached_property
     def proposals(self) -> list[Proposal]:
         values = self.trials.values(self.draft, [self.case])
-        return proposals(self.draft, values, self.search.answers, self.trials.program.methods)
+        answers, methods = self.search.answers, self.trials.program.methods
+        return proposals(self.draft, values, answers, methods, self.search.passed)
 
     def repairs(self, limit: float, close: float = CLOSE) -> list[Proposal]:
         """The cheapest edit that makes every case pass, and those that are `close` to it."""
@@ -89,6 +94,7 @@ class Search:
         self.answers = answer_functions(trials.exercise, trials.program.piece.__name__)
         # A class is repaired one method at a time.
         parts = {earlier.part for earlier in trials.cases[: trials.cases.index(case) + 1]}
+        self.passed = parts - {case.part}
         self.wanted = [one for one in trials.cases if one.part in parts]
         self.alike = [one for one in self.wanted if one.part == case.part and not one.costly]
         self.hardest = sorted(self.wanted, key=lambda one: (one.part != case.part, one.costly))
@@ -104,7 +110,10 @@ class Search:
         return case is None
 
     def repair(self) -> Repair | None:
-        return next(filter(None, self._stages()), None)
+        with suppress(BudgetSpent):
+            if found := next(filter(None, self._stages()), None):
+                return found
+        return self._leading_step()
 
     def _stages(self) -> Iterator[Repair | None]:
         if self.case.traced:  # a loop is slow to try, but shows clearly when an edit helps
@@ -151,7 +160,8 @@ class Search:
             if step not in self.gains:
                 self.gains[step] = self._gain(step, near)
         steps = [step for step, gain in self.gains.items() if gain > 0 and not step.bypassed]
-        steps.sort(key=lambda step: (-self.gains[step], step.cost))
+        # An unlikely edit often gains by doing the work of the whole function in the wrong place.
+        steps.sort(key=lambda step: (-self.gains[step] / (1 + (step.cost >= 2)), step.cost))
         # One expression's many edits must not crowd out those of the others.
         counts, late = Counter[object](), set()
         for step in steps:
@@ -188,6 +198,15 @@ class Search:
             stop = self.trials.first_failing(step.after, later)
             gain += later.index(stop) if stop else len(later)
         return round(gain, 6)
+
+    def _leading_step(self) -> Repair | None:
+        """With no repair found: the line whose edits come far nearer than any other line's."""
+        steps = [step for step, gain in self.gains.items() if gain > 0 and not step.bypassed]
+        best = max(steps, key=self.gains.__getitem__, default=None)
+        if best is None:
+            return None
+        rival = max((self.gains[step] for step in steps if step.line != best.line), default=0)
+        return Repair([best], partly=True) if self.gains[best] > LEAD * rival + 0.5 else None
 
     def _clear_step(self, steps: list[Proposal]) -> Repair | None:
         """An edit that goes a long way, if no edit to another line does as much."""

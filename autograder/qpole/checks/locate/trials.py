@@ -25,11 +25,11 @@ class BudgetSpent(Exception):
 
 class Trials:
     def __init__(
-        self, exercise: Exercise, program: Program, running: threading.Event, seconds: float
+        self, exercise: Exercise, program: Program, running: threading.Event, deadline: float
     ) -> None:
-        """The `seconds` are this thread's processor time, so other work does not shorten them."""
+        """`deadline` is in this thread's processor time, so other work does not bring it on."""
         self.exercise, self.program, self.running = exercise, program, running
-        self.deadline = time.thread_time() + seconds
+        self.deadline = deadline
         self.cases = exercise.cases_for(PUBLIC_SEED)
         self.meter, self.restrain = Meter(), Restrainer()
         self.turns: dict[Case, int] = {}  # that the student's own draft takes

@@ -332,14 +332,14 @@ def layers_in_reverse(network, inputs, actions, targets):
 @BATCH_TARGETS.mistake
 def max_of_whole_batch(rewards, next_values, gamma, terminated):
     """Every transition gets the largest value in the whole batch. Each needs the largest in its own
-    row: `axis=1`."""
+    row."""
     return np.where(terminated, rewards, rewards + gamma * next_values.max())
 
 
 @BATCH_TARGETS.mistake
 def max_down_columns(rewards, next_values, gamma, terminated):
     """The maximum runs down the columns, across different transitions. It should run along each
-    row: `axis=1`."""
+    row."""
     return np.where(terminated, rewards, rewards + gamma * next_values.max(axis=0))
 
 

@@ -669,7 +669,8 @@ class _(Environment):
 
 @ENVIRONMENT.mistake
 class StreakNeverTested(Environment):
-    """Training does not stop when the streak reaches its goal."""
+    """Training goes on after `streak_goal` successes in a row. Follow the streak from one episode
+    to the next, and on to the test that ends training."""
 
     def run(self):
         lengths, streak = ([], 0)
