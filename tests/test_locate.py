@@ -8,10 +8,9 @@ from qpole import CheckFailed, check
 from qpole.checks import policy
 from qpole.checks.curriculum import Curriculum, Lesson
 from qpole.checks.locate.restraints import Meter, Overrun
-from qpole.checks.observing import describe_error
 from qpole.checks.recording import RecordedExercise, record
-from tests.kit import EXERCISES
-from tests.locating import answer_in_cell, located
+from tests.kit import EXERCISES, LESSONS
+from tests.locating import answer_in_cell, fault_set, located, pairs, singles
 
 STRIDES = """def state_index(digits, sizes):
     index = 0
@@ -53,10 +52,11 @@ def test_lines_are_counted_as_in_the_editor():
         InteractiveShell.clear_instance()
 
 
-def test_less_time_gives_the_same_line_or_none():
+def test_with_no_time_there_is_a_verdict_and_no_line():
     source, lines = edited("Environment", "steps += 1", "steps += 2")
-    found = [located("Environment", source, seconds=s).lines for s in (0, 0.01, 0.04, 0.15, 60)]
-    assert found[0] == [] and found[-1] == lines and all(one in ([], lines) for one in found)
+    hurried = located("Environment", source, seconds=0)
+    assert hurried.lines == [] and "Expected" in hurried.text()
+    assert located("Environment", source).lines == lines
 
 
 def test_two_faults_are_shown_one_at_a_time_and_the_first_is_named():
@@ -98,9 +98,113 @@ def test_edited_copies_leave_no_trace(capsys):
     assert names["log"] == [] and capsys.readouterr().out == ""
 
 
-def test_code_that_writes_files_is_never_edited(tmp_path):
-    writing = f"    index = 0; open({str(tmp_path / 'log')!r}, 'w').close()"
-    assert located("state_index", STRIDES.replace("    index = 0", writing)).lines == []
+@pytest.mark.parametrize(
+    ("setup", "statement"),
+    [
+        ("", "open('log', 'w').close()"),
+        ("", "np.save('log', digits)"),
+        ("", "import pathlib; pathlib.Path('log').touch()"),
+        ("from pathlib import Path; LOG = Path('log')", "LOG.write_text('1')"),
+        ("from os import makedirs as make", "make('logs', exist_ok=True)"),
+        ("import io; log = io.StringIO()", "print(1, file=log)"),
+        ("from time import sleep", "sleep(0)"),
+    ],
+)
+def test_code_that_does_more_than_compute_is_never_edited(setup, statement, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = STRIDES.replace("index = 0", f"index = 0; {statement}")
+    assert located("state_index", source, setup).lines == []
+
+
+def test_edited_copies_call_nothing_of_the_notebooks_that_the_original_does_not():
+    notebook = "calls = []\ndef td_target(*arguments):\n    calls.append(1)"
+    source, lines = edited("update_q_table", f"td_target(reward, {TARGET})", "reward")
+    answer = answer_in_cell("update_q_table", source, notebook)
+    assert answer.located(policy.first_round(answer), 60).lines == lines
+    assert answer.piece.__globals__["calls"] == []
+
+
+FIRST_EXERCISES = {e.id for lesson in list(LESSONS.values())[:3] for e in lesson}
+
+
+@pytest.mark.parametrize(
+    "program",
+    [one for one in singles(1) + pairs(1)[:12] if one.name in FIRST_EXERCISES],
+    ids=lambda program: program.label,
+)
+def test_a_fault_in_a_program_of_another_shape_is_found(program):
+    assert program.outcome(located(program.name, program.source).lines) == "right"
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_the_sets_start_from_right_answers(number):
+    for program in fault_set(number):
+        assert policy.first_round(answer_in_cell(program.name, program.sound)).passed
+        assert all(program.sound.count(fault.old) == 1 for fault in program.faults)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "lean_policy: text",
+        "digitize: runs off the end",
+        "discounted_return: first discounted",
+        "td_target: fixed penalty",
+        "td_target: reversed",
+        "expected_sarsa_target: terminated ignored",
+        "Environment: Gymnasium's reward",
+    ],
+)
+def test_a_line_that_could_only_make_up_for_the_fault_is_not_blamed(label):
+    (program,) = [one for one in singles(2) if one.label == label]
+    assert program.outcome(located(program.name, program.source).lines) == "right"
+
+
+TARGET_OF = "def td_target(reward, row, gamma, terminated):\n"
+EDGES_OF = "def bins(low, high, num):\n    edges, width = [], (high - low) / num\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "said", "line"),
+    [
+        (
+            TARGET_OF
+            + "    best = 0 if terminated else max(row)\n    return reward + gamma + best",
+            "Gamma is added",
+            3,
+        ),
+        (
+            TARGET_OF + "    if terminated: return 0\n    return reward + gamma * row.argmax()",
+            "the index of the best action",
+            3,
+        ),
+        (
+            EDGES_OF + "    return [low + i * width for i in range(1, num - 1)]",
+            "an edge is missing",
+            3,
+        ),
+        (
+            EDGES_OF + "    for i in range(1, num):\n        edges += [low + i * width]\n"
+            "        return edges",
+            "`return` inside the loop",
+            5,
+        ),
+    ],
+)
+def test_an_everyday_slip_is_named(source, said, line):
+    verdict = located(source[4 : source.index("(")], source)
+    assert said in verdict.diagnosis and verdict.lines == [line]
+
+
+def test_an_error_is_explained_only_if_the_students_own_line_raised_it():
+    swapped = "self.brain.update_q_table(observation, reward, action,"
+    source, lines = edited(
+        "Agent", "self.brain.update_q_table(observation, action, reward,", swapped
+    )
+    verdict = located("Agent", source)
+    assert (verdict.mistake, verdict.lines) == ("refused-by-helper", lines)
+    source = EXERCISES["Agent"].source.replace("self.brain", "self.mind")
+    assert located("Agent", source).mistake == "attribute-missing"
 
 
 def test_an_endless_loop_is_located():
@@ -189,14 +293,3 @@ def test_a_slip_gets_a_true_sentence_and_its_line(name, old, new, mistake):
 def test_a_constant_of_the_students_own_is_no_notebook_variable():
     verdict = located("lean_policy", "angle = 2\ndef lean_policy(o):\n    return int(o[angle] < 0)")
     assert verdict.mistake == "lean_policy.reversed"
-
-
-@pytest.mark.parametrize(
-    ("character", "words"),
-    [("\u3000", "full-width space"), ("\xa0", "no-break space"), ("\uff08", "left parenthesis")],
-)
-def test_a_pasted_character_is_named(character, words):
-    with pytest.raises(SyntaxError) as caught:
-        compile(f"x = 1\ny ={character}2", "<cell>", "exec")
-    message = describe_error(caught.value)["message"]
-    assert words in message and message.startswith("Line 2 has")

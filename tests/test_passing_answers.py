@@ -3,12 +3,22 @@
 This is a seeded sample from the short course. tests/long/passing_answers.py tries everything.
 """
 
+import bisect
+import builtins
+import collections
+import functools
+import heapq
+import itertools
+import math
 import random
+import statistics
 
 import pytest
 
+from qpole.grader.names import names_in
+from qpole.grader.notebook import read_notebook
 from tests import rehearsal
-from tests.kit import LESSONS
+from tests.kit import LESSONS, lesson_file
 from tests.rehearsal import crashes, endless_cells, right_answers, unwritten_answers, wrong_answers
 
 SHORT_COURSE = list(LESSONS)[:6]
@@ -28,6 +38,14 @@ def test_right_answers_crash_no_cell(lesson):
 def test_unwritten_and_wrong_answers_make_no_cell_endless(lesson):
     assert endless_cells(lesson, unwritten_answers(lesson)) == []
     assert endless_cells(lesson, sample(wrong_answers, [lesson])) == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_no_demonstration_hides_a_function_that_an_answer_may_import(lesson):
+    modules = (builtins, bisect, collections, functools, heapq, itertools, math, statistics)
+    cells = [cell for cell in read_notebook(lesson_file(lesson)).cells if cell.metadata.get("tags")]
+    defined = {name for cell in cells for name in names_in(cell.source).defines if name != "_"}
+    assert defined & {name for module in modules for name in dir(module)} == set()
 
 
 def test_a_crash_and_an_endless_cell_are_noticed(monkeypatch):

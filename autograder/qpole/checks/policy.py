@@ -79,8 +79,10 @@ def examine(answer: LocalAnswer, scoring: bool = False) -> Verdict:
     first = first_round(answer, scoring)
     if first.misbehaves and not first.unwritten and not being_graded():
         spent = time.thread_time() - started
+        # After an endless loop the student has waited already, and needs the line all the more.
+        left = ANSWER_SECONDS if first.mistake == "endless" else ANSWER_SECONDS - spent
         with suppress(Exception):  # code that the search cannot handle still gets its verdict
-            return answer.located(first, max(ANSWER_SECONDS - spent, ANSWER_SECONDS / 3))
+            return answer.located(first, max(left, ANSWER_SECONDS / 3))
     return second_round(answer, first, stock_grading_seed(answer.exercise.id))
 
 
