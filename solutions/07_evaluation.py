@@ -138,8 +138,8 @@ print(f"{np.mean(runs.greedy_means >= 195):.0%} of the agents average 195 steps 
 worst = int(np.argmin(np.where(runs.solved, runs.greedy_means, np.inf)))
 unlucky = Environment(Recipe(), seed=worst)
 print(f"Seed {worst} ended its training with", unlucky.run().lengths[-10:])
-mean = evaluate(unlucky.agent.brain, Supervised(unlucky.env, "evaluate", 100), list(range(100)))
-print(f"Your test gives it a mean of {mean:.0f} steps.")
+tested = evaluate(unlucky.agent.brain, Supervised(unlucky.env, "evaluate", 100), list(range(100)))
+print(f"Your test gives it a mean of {tested:.0f} steps.")
 
 # %% reveal="share-passing"
 

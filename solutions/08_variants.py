@@ -305,8 +305,8 @@ deviation of 1. We average 4,000 targets. With no bias, the average would be clo
 rng = np.random.default_rng(0)
 counts = [1, 2, 4, 8, 16]
 bias = {"Q-learning": [], "Double Q": []}
-for count in counts:
-    first, second = rng.normal(0, 1, (2, 4000, count))
+for num_actions in counts:
+    first, second = rng.normal(0, 1, (2, 4000, num_actions))
     bias["Q-learning"].append(np.mean([td_target(0.0, row, 1.0, False) for row in first]))
     doubled = [double_q_target(0.0, a, b, 1.0, False) for a, b in zip(first, second)]
     bias["Double Q"].append(np.mean(doubled))
