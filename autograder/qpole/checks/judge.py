@@ -10,6 +10,8 @@ from qpole.checks.slips import SLIPS, error_rows, slip_of_error
 from qpole.checks.verdict import Verdict
 
 MAX_EVIDENCE = 2000  # characters a row, since the piece chooses some of them
+# What comparing can raise, when a piece gives back something that nobody foresaw.
+NO_SENSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
 _FLOAT_ADVICE = (
     "The values are right, but they are floats such as 1.0, which cannot pick a row or an action. "
     "Wrap the result in int()."
@@ -23,7 +25,7 @@ def judge(exercise: Exercise, data: Any, seed: int, showing: Case | None = None)
     """
     try:
         return _Comparison(exercise, data, seed).verdict(showing)
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):
+    except NO_SENSE:
         return Verdict(exercise.id, diagnosis="The check could not make sense of what came back.")
 
 

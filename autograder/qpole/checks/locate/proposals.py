@@ -20,7 +20,7 @@ from qpole.checks.locate.trees import Tree, own_parts, replaced, statements_in
 FAMILIAR_STATEMENT, FAMILIAR_PART, RAISED_HERE, MANY_LINES = 1.3, 0.75, -0.2, 1.5
 ELSEWHERE = 0.7  # for an edit that is not common, in a method that has passed its own cases
 SIGNALLED = 0.7  # an edit this cheap follows a sign, such as a variable that is never read
-COMMON, LIKELY, ANY = 1.35, 2.05, 9.0  # limits on the cost of an edit
+COMMON, LIKELY, UNLIKELY, ANY = 1.35, 2.05, 3.05, 9.0  # limits on the cost of an edit
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from qpole.checks.limits import is_students
 
 _COMPUTING = {"builtins", "numpy", "gymnasium", "qpole", "math", "statistics", "random", "bisect"}
 _COMPUTING |= {"itertools", "functools", "operator", "collections", "heapq", "copy", "fractions"}
-_COMPUTING |= {"decimal", "numbers", "typing", "dataclasses", "logging", "warnings", "main"}
+_COMPUTING |= {"decimal", "numbers", "typing", "dataclasses", "logging", "warnings", "sys", "main"}
 # The ways out that those packages have.
 _WORDS = {"open", "eval", "exec", "__import__", "get_ipython", "breakpoint", "memmap", "dump"}
 _WORDS |= {"save", "savez", "savez_compressed", "savetxt", "tofile", "basicConfig", "FileHandler"}

@@ -12,7 +12,7 @@ from functools import cached_property
 from qpole.checks.cases import Call, Case
 from qpole.checks.locate.edits import Kind
 from qpole.checks.locate.program import Draft
-from qpole.checks.locate.proposals import ANY, COMMON, LIKELY, Proposal, proposals
+from qpole.checks.locate.proposals import ANY, COMMON, LIKELY, UNLIKELY, Proposal, proposals
 from qpole.checks.locate.transplants import answer_functions
 from qpole.checks.locate.trials import BudgetSpent, Trials
 
@@ -56,11 +56,13 @@ class _Attempt:
         answers, methods = self.search.answers, self.trials.program.methods
         return proposals(self.draft, values, answers, methods, self.search.passed)
 
-    def repairs(self, limit: float, close: float = CLOSE) -> list[Proposal]:
-        """The cheapest edit that makes every case pass, and those that are `close` to it."""
+    def repairs(self, limit: float, ties: bool = True) -> list[Proposal]:
+        """The cheapest edit that makes every case pass, and with `ties` those about as cheap."""
         for proposal in self.proposals[len(self.tried) :]:
             best = min(self.repairing.values(), default=ANY)
-            if proposal.cost > (best + close if best <= limit else limit):
+            if proposal.cost > (best + CLOSE if best <= limit else limit):
+                break
+            if not ties and best <= min(limit, proposal.cost):
                 break
             self.tried[proposal] = 0.0
             if any(
@@ -75,7 +77,7 @@ class _Attempt:
                 self.tried[proposal] = near
         best = min(self.repairing.values(), default=ANY)
         ranked = sorted(self.repairing, key=self.repairing.__getitem__)
-        return [p for p in ranked if best <= limit and self.repairing[p] <= best + max(close, 0)]
+        return [p for p in ranked if best <= limit and self.repairing[p] <= best + CLOSE]
 
     def _detours(self, proposal: Proposal) -> float:
         """What it costs that an edit leaves a line without effect, or a branch never taken."""
@@ -126,13 +128,13 @@ class Search:
         yield self._pair(steps[:3], COMMON)
         if not isinstance(self.case, Call):
             yield self._pair(steps[:1], LIKELY)
-        yield self._single(ANY - DETOUR if self.case.traced else 3.05)
+        yield self._single(ANY - DETOUR if self.case.traced else UNLIKELY)
         steps = self._steps()
         yield self._pair(steps[:2], LIKELY)
         yield self._pair(steps[:12], COMMON)
         yield self._clear_step(steps)
         yield self._single(ANY)
-        yield self._pair(steps[:2], 3.05)
+        yield self._pair(steps[:2], UNLIKELY)
         # Two faults can hide each other, so that neither edit shows any gain alone.
         harmless = [step for step, near in self.first.tried.items() if near > 0]
         yield self._pair([step for step in harmless if step.cost < 1], LIKELY)
@@ -149,7 +151,7 @@ class Search:
                 if case is None or step.bypassed:
                     continue
                 self.seconds[step] = _Attempt(self, step.after, case)
-            found = self.seconds[step].repairs(limit, close=-0.01)
+            found = self.seconds[step].repairs(limit, ties=False)
             if found and not found[0].bypassed:
                 return Repair([step], found[0])
         return None

@@ -8,6 +8,7 @@ from typing import Any
 
 from qpole.checks.cases import Behaviour, Case
 from qpole.checks.exercise import PUBLIC_SEED, Exercise
+from qpole.checks.judge import NO_SENSE
 from qpole.checks.locate.program import Draft, Program
 from qpole.checks.locate.restraints import Meter, Restrainer
 from qpole.checks.locate.trees import Tree, changed, filled
@@ -16,11 +17,10 @@ from qpole.checks.observing import observe
 MAX_TURNS = 100_000  # of loops, on one case
 FEW_TURNS = 300  # that an edit may add to four times the original's, until it has passed a case
 EARLY_TURNS = 300
-_NO_SENSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 class BudgetSpent(Exception):
-    """The search has used its time. It then concludes nothing from what it has seen."""
+    """The search has used its time."""
 
 
 class Trials:
@@ -62,7 +62,7 @@ class Trials:
             if "error" not in seen and not case.compare(seen, right):
                 return 1.0
             return 0.1 * ("error" not in seen) + 0.8 * case.nearness(seen, right)
-        except _NO_SENSE:
+        except NO_SENSE:
             return 0.0
 
     def first_failing(self, draft: Draft, cases: list[Case]) -> Case | None:
