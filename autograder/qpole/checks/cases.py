@@ -104,6 +104,8 @@ class Call(Case):
 
 
 def _copied(value: Any) -> Any:
+    if type(value) in (float, int, bool):
+        return value
     if isinstance(value, list):
         return [_copied(item) for item in value]
     if isinstance(value, np.ndarray):
@@ -112,9 +114,13 @@ def _copied(value: Any) -> Any:
 
 
 def _untouched(value: Any, original: Any) -> bool:
+    if type(original) in (float, int, bool) and value is original:
+        return True
     if isinstance(original, list):
         return len(value) == len(original) and all(map(_untouched, value, original))
     if isinstance(original, np.ndarray):
+        if isinstance(value, np.ndarray) and value.tobytes() == original.tobytes():
+            return value.shape == original.shape
         return np.array_equal(value, original, equal_nan=original.dtype.kind == "f")
     if isinstance(original, set):
         return bool(value == original)

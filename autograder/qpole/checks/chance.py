@@ -182,7 +182,7 @@ class RandomTable(Case):
         seen["shape"] = list(table.shape)
         seen["span"] = [float(cells.min()), float(cells.max())]
         seen["tenths"] = np.histogram(np.nan_to_num(cells), 10, (0, 1))[0].tolist()
-        seen["distinct"] = len(np.unique(cells)) / len(cells)
+        seen["distinct"] = len(set(cells.tolist())) / len(cells)
         seen["rising"] = int(np.sum(cells[0 : 2 * pairs : 2] < cells[1 : 2 * pairs : 2]))
         if table.size < self.ENOUGH:
             again = np.array_equal(self.make(piece, np.random.default_rng(self.seed)), table)

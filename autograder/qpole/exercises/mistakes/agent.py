@@ -131,7 +131,7 @@ class DigitsForRow(Brain):
 
 @BRAIN.mistake
 class RatesFixed(Brain):
-    """The update uses the default learning rate or discount, not the recipe's."""
+    """The update's learning rate or discount is not the recipe's `eta` or `gamma`."""
 
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)

@@ -176,7 +176,7 @@ def seed_unused(env, policy, seed):
 
 @RUN_EPISODE.mistake
 def one_short(env, policy, seed):
-    """The count is one too low. The step that ends the episode was taken, so it counts."""
+    """The count is one too low. Every step counts, the first and the last included."""
     observation, _ = env.reset(seed=seed)
     steps, done = (0, False)
     while not done:

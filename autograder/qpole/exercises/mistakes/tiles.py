@@ -387,8 +387,8 @@ def averaged(weights, tiles):
 
 @TILE_VALUES.mistake
 def wrong_axis(weights, tiles):
-    """This adds along each row, which gives a number per tile. Add down each column, with `axis=0`,
-    to get a number per action."""
+    """This adds along each row, which gives a number per tile. A number per action is
+    needed."""
     return weights[tiles].sum(axis=1)
 
 

@@ -90,8 +90,8 @@ def weights_swapped(reward, next_values, epsilon, gamma, terminated):
 
 @EXPECTED_SARSA_TARGET.mistake
 def epsilon_not_shared(reward, next_values, epsilon, gamma, terminated):
-    """Every action gets the whole of epsilon, so the chances add up to more than 1. The actions
-    share it equally."""
+    """Each action gets too large a part of epsilon, so the exploring chances add up to more than
+    epsilon. All the actions share it equally."""
     expected = (1 - epsilon) * max(next_values) + epsilon * np.sum(next_values)
     return reward if terminated else reward + gamma * expected
 
