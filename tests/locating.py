@@ -19,12 +19,12 @@ PAIRS = 40  # drawn from each set
 _numbers = itertools.count()
 
 
-def answer_in_cell(name, source, notebook=""):
+def answer_in_cell(name, source, notebook="", seconds=1):
     """`notebook` is run first, as earlier cells would be."""
     names, filename = program_with(notebook), f"<cell {next(_numbers)}>"
     linecache.cache[filename] = (0, None, source.splitlines(True), filename)
     exec(compile(source, filename, "exec"), names)
-    return policy.LocalAnswer(CURRICULUM, EXERCISES[name], names[name], seconds=1)
+    return policy.LocalAnswer(CURRICULUM, EXERCISES[name], names[name], seconds)
 
 
 def located(name, source, notebook="", seconds=60):

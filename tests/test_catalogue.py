@@ -7,8 +7,10 @@ import pytest
 from qpole import CheckFailed, check, reference
 from qpole.checks import policy
 from qpole.checks.judge import judge
+from qpole.checks.limits import SECONDS
 from tests.answers import DIAGNOSES, RIGHT, WRONG
-from tests.kit import CURRICULUM, EXERCISES, probe, program_with
+from tests.kit import EXERCISES, probe, program_with
+from tests.locating import answer_in_cell
 
 OWN = [e for e in EXERCISES.values() if e.origin or e.id == e.own_name]
 MISTAKES = [pytest.param(e, m, id=e.mistake_id(m)) for e in OWN for m in e.mistakes]
@@ -50,7 +52,7 @@ def test_right_answers_pass(exercise):
     ("name", "label"), [(name, label) for name, answers in WRONG.items() for label in answers]
 )
 def test_independently_written_wrong_answers_get_their_diagnoses(name, label):
-    answer = policy.LocalAnswer(CURRICULUM, EXERCISES[name], program_with(WRONG[name][label])[name])
+    answer = answer_in_cell(name, WRONG[name][label], seconds=SECONDS)
     verdict = policy.second_round(answer, policy.first_round(answer), grading_seed=1)
     assert not verdict.passed and verdict.mistake == DIAGNOSES.get(name, {}).get(label)
 

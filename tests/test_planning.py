@@ -78,6 +78,8 @@ def test_random_steps_follow_the_model():
 
 
 def test_sweeps_that_never_settle_are_stopped(monkeypatch):
+    # The reference's results are worked out first, since it needs more reads than this limit.
+    check("value_iteration", program_with(EXERCISES["value_iteration"].source)["value_iteration"])
     monkeypatch.setattr(planning, "READS_PER_STATE", 500)
     source = EXERCISES["value_iteration"].source.replace("< 1e-8", "< 0")
     endless = program_with(source)["value_iteration"]

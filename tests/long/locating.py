@@ -7,7 +7,6 @@ import argparse
 import multiprocessing
 import time
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from tests.locating import answer_in_cell, pairs, singles
 
 
 def checked(program):
-    answer = replace(answer_in_cell(program.name, program.source), seconds=SECONDS)
+    answer = answer_in_cell(program.name, program.source, seconds=SECONDS)
     started = time.process_time()
     return policy.examine(answer), time.process_time() - started
 
