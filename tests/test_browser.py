@@ -74,7 +74,9 @@ def screenshot(page, name):
 def test_a_student_fails_a_check_passes_it_and_sees_the_film_play(page):
     run_cell(page, "setup")
     run_cell(page, "lean_policy", wrong("lean_policy.reversed"))
-    expect(run_cell(page, "check-lean_policy")).to_contain_text("pushes away from the lean")
+    failed = re.compile(r"pushes away from the lean.*Look at\s+line 2: return", re.S)
+    expect(run_cell(page, "check-lean_policy")).to_contain_text(failed)
+    screenshot(page, "fail")
     run_cell(page, "lean_policy", EXERCISES["lean_policy"].source)
     shown = output_of(run_cell(page, "check-lean_policy"))
     expect(shown).to_contain_text(re.compile(r"lean_policy: passed.\s+1 of \d in this lesson done"))
