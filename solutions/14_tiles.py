@@ -562,15 +562,16 @@ r"""
 
 # %% [markdown] question="balance" points=2
 r"""
-1. Far fewer of their tests last 10,000 steps. A slow drift does not reach the end of the track in 200
-   steps, so it earns no −1, and training stops before the agent has had a reason to correct it.
+1. Far fewer of their tests last 10,000 steps. Some failures take longer than 200 steps: the cart drifts
+   off the track, or the pole falls late. In short episodes these earn no −1, so training stops
+   before the agent has had a reason to correct them.
 2. One tiling is a table with very wide bins. Every angle from −0.07 to 0.07 is in one bin, so near the
    upright it cannot tell which way the pole leans. The detail came from the other tilings' edges.
 
 **Marking guide**
 
 - 0.5 points: reads from their figure how the agents with short episodes do in the long test.
-- 0.5 points: says that short episodes do not show the agent where a slow drift leads.
+- 0.5 points: says that short episodes hide the failures that take longer, such as a slow drift.
 - 1 point: says that one tiling's tiles hold states that need different actions.
 
 Mark against the student's own figure, whose details vary. For the second item, accept that a drift

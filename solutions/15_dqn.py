@@ -461,8 +461,9 @@ r"""
 
 # %% [markdown] question="ablation" points=4
 r"""
-1. Without replay, the mean length is about 45 steps, against about 120. Each fall is learned from only
-   once, and the many similar steps that follow it change the same weights, so it is soon forgotten.
+1. In my figure, the mean length without replay is about 45 steps, against about 130. Each fall is learned
+   from only once, and the many similar steps that follow it change the same weights, so it is soon
+   forgotten.
 2. On CartPole, with these settings and 40 episodes, we saw no benefit from the target network. But 10
    seeds that differ so widely cannot show a small effect. And we tried only one easy task, with one
    small network and γ = 0.9. On another task, the values may grow without limit.
@@ -478,7 +479,8 @@ r"""
 - 0.5 points: gives a second, different limit of the experiment.
 - 1 point: describes a run that separates recent transitions from a single transition.
 
-Mark against the student's own figures, which vary. Limits include few seeds, one task, short
+Mark against the student's own figures, which vary. Over many seeds, no replay and no scaling do about
+equal harm, and no target network does some good. Limits include few seeds, one task, short
 training, and settings that were not varied. The run may use a small memory, or a large memory with
 `batch_size=1`.
 """

@@ -65,7 +65,7 @@ def seed_dots(panels: Mapping[str, Mapping[str, Any]], alt: str) -> None:
     figure, grid = canvas(1, len(panels), (8.5, height), sharey=True, squeeze=False)
     for axes, (label, rows) in zip(grid[0], panels.items()):
         means = ", ".join(f"{name} {np.mean(values):.0f}" for name, values in rows.items())
-        alt += f" Means of {label}: {means}."
+        alt += f" {label.capitalize()}, on average: {means}."
         for row, values in enumerate(rows.values()):
             heights = row + np.linspace(-0.25, 0.25, len(values))  # so that equal dots all show
             axes.plot(values, heights, "o", color=SKY, markersize=4)

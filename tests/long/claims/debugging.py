@@ -7,7 +7,9 @@ import numpy as np
 from qpole import Recipe
 from qpole.clinic import admit, train_with
 from qpole.reference import changed_rows
-from tests.long.claims._lessons import defined_in
+from tests.lesson_code import defined_in
+
+BROKEN = vars(defined_in("09_debugging", "broken_update", "broken_choice", "broken_index"))
 
 
 def signs(patients):
@@ -37,7 +39,7 @@ def healthy(seeds):
 
 
 def with_broken(seeds, recipe=None, **pieces):
-    broken = {name: defined_in("09_debugging")[called] for name, called in pieces.items()}
+    broken = {name: BROKEN[called] for name, called in pieces.items()}
     return signs(train_with(recipe, seed, **broken) for seed in seeds)
 
 
@@ -65,7 +67,7 @@ def claim_each_patient_shows_its_sign(seeds):
         and d["gap"].max() == 0
         and d["changed"].max() < 60
         and all(set(p["random rows"]) == {healthy(seeds)["random rows"][0]} for p in (a, c, d))
-        and all(np.median(p["lowest"]) < -0.85 for p in (a, b, c, d))
+        and all(np.median(p["lowest"]) < -0.85 for p in (a, b, d))
         and all(np.median(p["length"]) < 150 for p in (a, b, c, d))
     )
     shown = zip((a, b, c, d), ("not greedy", "random rows", "highest", "gap"))

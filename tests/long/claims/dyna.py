@@ -119,7 +119,7 @@ def dyna_courier(env, steps, rng):
 
 
 def claim_planning_helps_a_courier_with_few_steps(seeds):
-    """After 200 steps, the median share rose from near 0 to over 0.8. Later both are 1."""
+    """After 200 steps, the median share rose from under 0.2 to over 0.8. Later both are 1."""
 
     def quartiles(train, budget):
         policies = {

@@ -27,14 +27,34 @@ def errors(seeds, eta, decay):
 
 
 def claim_constant_rates_get_stuck(seeds):
-    """The error stops falling. A rate of 0.5 remembers fewer targets, and stops higher."""
+    """The error stops falling. A rate of 0.5 remembers fewer targets, and its error is larger."""
     small, large = errors(seeds, 0.1, 0), errors(seeds, 0.5, 0)
     stuck = all(curve[2] > 0.8 * curve[1] for curve in (small, large))
     return stuck and large[2] > 2 * small[2], f"0.1: {small}, 0.5: {large} after {COUNTS} steps"
 
 
+def claim_a_large_rate_drifts_too_high(seeds):
+    """With 0.5 the error even grows, because the maximum of noisy values tends to be too high."""
+    lake, found = frozen_lake(), []
+    exact, true_values = optimal_table(lake), value_iteration(lake, 0.9)
+    for seed in seeds[:24]:
+        steps = random_steps(lake, COUNTS[-1], seed)
+        early, late = (
+            learn_from_steps(some, (16, 4), 0.9, 0.5, 0) for some in (steps[:250], steps)
+        )
+        no_max = np.zeros((16, 4))
+        for state, action, reward, following, ended in steps[-8000:]:
+            target = reward + 0.9 * true_values[following] * (not ended)
+            no_max[state, action] += 0.5 * (target - no_max[state, action])
+        growth = np.abs(late - exact).mean() - np.abs(early - exact).mean()
+        found.append([growth, (late - exact).mean(), (no_max - exact).mean()])
+    growth, bias, plain_bias = np.mean(found, axis=0)
+    measured = f"grows by {growth:.3f}; too high by {bias:.3f}, and {plain_bias:.3f} with exact V"
+    return growth > 0.01 and bias > 0.05 and abs(plain_bias) < 0.01, measured
+
+
 def claim_a_shrinking_rate_keeps_improving(seeds):
-    """The shrinking rate averages more and more targets, so its table keeps closing."""
+    """The shrinking rate averages more and more targets, so it keeps getting closer."""
     curve = errors(seeds, 1, 0.6)
     falls = all(curve[1:] < 0.8 * curve[:-1])
     return falls and curve[2] < errors(seeds, 0.1, 0)[2] / 2, f"{curve} after {COUNTS} steps"

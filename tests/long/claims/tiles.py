@@ -7,12 +7,12 @@ import numpy as np
 from qpole import Recipe, sweep
 from qpole.experiments.tile_sweeps import tile_sweep
 from qpole.recipes import BEST
-from qpole.reference import TileAgent, tile_values
+from qpole.reference import Environment, TileAgent, tile_values
 from tests.lesson_code import defined_in
 
 WAVE = defined_in("14_tiles", "learners", "moments", "places", "learn_wave")
 CAR = defined_in("14_tiles", "car", "car_table", "drive")
-POLE = defined_in("14_tiles", "pole", "task", "hidden_cart")
+POLE = defined_in("14_tiles", "Balancer", "pole", "task", "hidden_cart")
 
 
 def claim_tilings_start_fast_and_end_well(seeds):
@@ -101,3 +101,31 @@ def claim_each_choice_is_needed(seeds):
     )
     said = [f"{one.held.mean():.0%} after {np.median(one.episodes):g}" for one in runs]
     return holds, f"as above, short episodes, cart hidden, one tiling: {', '.join(said)}"
+
+
+def claim_short_episodes_follow_long_ones(seeds):
+    """Expect some short episodes after long ones."""
+    curves = tile_sweep(POLE.pole, replace(POLE.task, streak_goal=3), seeds[:100]).lengths
+    share = np.mean([any(np.maximum.accumulate(one) > 3 * np.array(one)) for one in curves])
+    return share > 0.8, f"{share:.0%} of runs have one under a third of their best so far"
+
+
+def claim_short_training_hides_slow_failures(seeds):
+    """Some failures take longer than 200 steps: the cart drifts off, or the pole falls late."""
+    failures = []
+    for seed in seeds[:40]:
+        trainer = Environment(Recipe(max_episodes=400), seed)
+        agent = trainer.agent = POLE.Balancer(POLE.pole, 2)
+        trainer.run()
+        env = trainer.env.unwrapped
+        observation, _ = env.reset()
+        for step in range(1, 10_001):
+            observation, _, fallen, _, _ = env.step(agent.get_action(observation, 0))
+            if fallen:
+                failures.append((step > 200, abs(observation[0]) > 2.4))
+                break
+    late, off_the_track = np.mean(failures, axis=0)
+    measured = (
+        f"of {len(failures)} failures, {late:.0%} are late, {off_the_track:.0%} off the track"
+    )
+    return late > 0.8 and 0.25 < off_the_track < 0.95, measured

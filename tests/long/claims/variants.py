@@ -9,23 +9,21 @@ from qpole import Recipe
 from qpole.experiments.cliff import greedy_route, route_counts, route_length, walk_the_cliff
 from qpole.experiments.mountain_car import sweep_mountain_car
 from qpole.reference import double_q_target
-from tests.long.claims._lessons import defined_in
+from tests.lesson_code import defined_in
 
+CLIFF = defined_in("08_variants", "train_sarsa", "targets")
+GAMBLE = defined_in("08_variants", "LEFT", "gamble_step", "new_table", "train_on_gamble")
 CAR = Recipe(num_bins=(12, 12), ranges=((-1.2, 0.6), (-0.07, 0.07)), eta=0.2)
 EDGE, RIGHT = np.arange(25, 35), 1  # the squares beside the cliff, and the action along it
-
-
-def lesson(name):
-    return defined_in("08_variants")[name]
 
 
 @cache
 def on_the_cliff(method, seeds):
     """Each seed's greedy route, and the mean reward in the second half of training."""
     if method == "SARSA":
-        results = map(lesson("train_sarsa"), seeds)
+        results = map(CLIFF.train_sarsa, seeds)
     else:
-        results = (walk_the_cliff(lesson("targets")[method], seed) for seed in seeds)
+        results = (walk_the_cliff(CLIFF.targets[method], seed) for seed in seeds)
     tables, totals = zip(*results)
     return [greedy_route(table) for table in tables], np.mean(np.array(totals)[:, 200:])
 
@@ -50,7 +48,7 @@ def claim_sarsas_greedy_agent_sometimes_gets_lost(seeds):
 
 def claim_a_shrinking_epsilon_does_not_move_the_route(seeds):
     """In the experiment it stays away from the edge. The steps along it still have low values."""
-    tables = [lesson("train_sarsa")(seed, np.linspace(0.1, 0, 400))[0] for seed in seeds[:40]]
+    tables = [CLIFF.train_sarsa(seed, np.linspace(0.1, 0, 400))[0] for seed in seeds[:40]]
     routes = [greedy_route(table) for table in tables]
     too_low = np.mean([(EDGE - 36) - table[EDGE, RIGHT] for table in tables])
     holds = [*map(route_length, routes)].count(13) <= 1 and too_low > 3
@@ -74,9 +72,9 @@ def claim_double_q_is_too_low_when_actions_differ(seeds):
 
 
 def claim_q_learning_prefers_the_gamble(seeds):
-    """Q-learning comes to prefer going left, and Double Q does not. Neither stays below 5%."""
+    """Q-learning prefers going left for a time, and Double Q does not. Neither stays below 5%."""
     single, double = (
-        np.mean([lesson("train_on_gamble")(two, seed) for seed in seeds[:500]], axis=0)
+        np.mean([GAMBLE.train_on_gamble(two, seed) for seed in seeds[:500]], axis=0)
         for two in (False, True)
     )
     ends = single[250:].mean(), double[250:].mean()

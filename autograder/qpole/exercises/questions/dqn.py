@@ -59,8 +59,9 @@ QUESTIONS = [
         "c",
         "Without replay, each step is used once, and the latest steps overwrite what was learned "
         "before. Without scaling, the angle is about ten times smaller than the velocities, so the "
-        "network is slow to notice it. Without a target network, the agent does about as well: its "
-        "targets are always up to date, and on this task they do not grow without limit. "
+        "network is slow to notice it. Without a target network, the agent does no worse. Ten "
+        "seeds may show no difference, and over hundreds it is about 25 steps ahead. Its targets "
+        "are always up to date, and on this task they do not grow without limit. "
         "Single seeds differ so much that one run of each could show almost any order.",
     ),
 ]
