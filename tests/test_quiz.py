@@ -184,7 +184,7 @@ def test_bad_requests_name_their_cause_and_write_nothing(room):
 
 
 def test_an_instructor_s_question_is_printed_as_text_and_its_absence_is_explained(room):
-    room.qpole("new", OWN), room.qpole("build")
+    room.qpole("new", OWN)
     file = f"exercises/{OWN}.py"
     room.edit(file, "The mean of {count}", "<b>&amp; `<i>` of {count}")
     room.edit(file, "There is one more now.", "<script>")

@@ -269,8 +269,7 @@ def _quiz(arguments: Arguments) -> None:
     from qpole.classroom.quizzes import write_quiz
 
     with _here() as course:
-        [lesson] = course.lessons(arguments.lesson)
-        print(write_quiz(course, lesson, arguments.versions))
+        print(write_quiz(course, course.named(arguments.lesson), arguments.versions))
 
 
 def _roster(arguments: Arguments) -> None:
