@@ -286,13 +286,14 @@ def test_a_demonstration_is_run_if_only_the_saved_output_shows_that_it_matters(m
         ("print(result)", 4),
         ("if False:\n    first = 1\nfirst += 1", 1),
         ("%time first", 1),
-        ("eval('fir' + 'st')", 4),
+        ("eval('fir' + 'st')", "all"),
     ],
 )
 def test_only_demonstrations_that_nothing_reads_are_skipped(work_of, code, demonstrations):
     work = work_of(with_cell(notebook(LOOP), code))
     steps = orders.without_idle_demonstrations(orders.top_to_bottom(work), work.template)
-    assert sum(step.is_demonstration for step in steps) == demonstrations
+    expected = len(work.template.demonstrations) if demonstrations == "all" else demonstrations
+    assert sum(step.is_demonstration for step in steps) == expected
 
 
 @pytest.mark.parametrize("lesson", [*habits.WEIGHTS, CLINIC])
