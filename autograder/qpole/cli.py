@@ -55,8 +55,9 @@ def _parser() -> argparse.ArgumentParser:
     def command(
         group: "argparse._SubParsersAction[argparse.ArgumentParser]",
         run: Callable[[Arguments], int | None],
+        name: str = "",
     ) -> Callable[..., object]:
-        name = run.__name__.split("_")[1]
+        name = name or run.__name__.split("_")[1]
         sub = group.add_parser(name, help=run.__doc__, description=run.__doc__)
         sub.set_defaults(run=run)
         return sub.add_argument
@@ -112,6 +113,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--student", metavar="ID", help="only this student")
     add("--force", action="store_true", help="grade unchanged submissions again")
     add("--unconfined", **unconfined)
+    add = command(steps, _mark)
+    add("lesson", metavar="ASSIGNMENT")
+    add("--markers", nargs="+", default=(), metavar="NAME", help="split it: names, or how many")
+    add("--names", action="store_true", help="show the students' names")
+    add = command(steps, _import_marks, "import-marks")
+    add("files", nargs="+", metavar="FILE", type=Path, help="saved from a page; or their folder")
+    add("--overwrite", action="store_true", help="replace marks that conflict with these")
+    add = command(steps, _log)
+    add("lesson", **one)
+    add("-o", "--output", type=Path, default=Path("marks-log.csv"), metavar="FILE")
     add = command(steps, _feedback)
     add("lesson", **one)
     add = command(steps, _report)
@@ -121,6 +132,7 @@ def _parser() -> argparse.ArgumentParser:
     add("lesson", **one)
     sheet = "the sheet downloaded from Canvas, Moodle, Blackboard or Brightspace"
     add("--into", type=Path, metavar="SHEET", help=sheet)
+    add("--by-question", action="store_true", help="a row for each mark, with its comment")
     add("--column", metavar="NAME", help="the sheet's column to fill in")
     add("-o", "--output", type=Path, metavar="FILE", help="default: grades.csv, or upload.csv")
     add = command(steps, _restore)
@@ -306,6 +318,34 @@ def _grade(arguments: Arguments) -> int:
     return 1 if summary.troubles else 0
 
 
+def _mark(arguments: Arguments) -> None:
+    """Write a page for marking the written answers by question, in any browser."""
+    from qpole.classroom.marking.page import write_marking_pages
+
+    with _here() as course:
+        [lesson] = course.lessons(arguments.lesson)
+        lines = write_marking_pages(course, lesson, arguments.markers, arguments.names)
+    _say(map(printable, lines))
+
+
+def _import_marks(arguments: Arguments) -> int:
+    """Take the marks that were saved from marking pages into the gradebook."""
+    from qpole.classroom.marking.importing import import_marks
+
+    with _here() as course:
+        account = import_marks(course, arguments.files, arguments.overwrite)
+    print(account)
+    return 1 if account.refused else 0
+
+
+def _log(arguments: Arguments) -> None:
+    """Write a CSV file of who set each mark, and when."""
+    from qpole.classroom.exporting.marks import export_log
+
+    with _here() as course:
+        print(export_log(course, course.lessons(arguments.lesson), arguments.output))
+
+
 def _feedback(arguments: Arguments) -> None:
     """Write a page of feedback for each student, and the zip that Canvas or Moodle takes back."""
     from qpole.classroom.pages.bulk_feedback import write_bulk_feedback
@@ -331,7 +371,10 @@ def _report(arguments: Arguments) -> None:
 def _export(arguments: Arguments) -> None:
     """Write the grades as a plain CSV, or into the LMS's own sheet."""
     from qpole.classroom.exporting.export import export_into, export_plain
+    from qpole.classroom.exporting.marks import export_by_question
 
+    if arguments.by_question and arguments.into:
+        raise UserError("--by-question writes a file of its own, so leave out --into.")
     if arguments.column and not arguments.into:
         raise UserError("--column chooses a column of the sheet that is given with --into.")
     with _here() as course:
@@ -340,7 +383,8 @@ def _export(arguments: Arguments) -> None:
             output = arguments.output or Path("upload.csv")
             print(export_into(course, lessons, arguments.into, arguments.column, output))
         else:
-            print(export_plain(course, lessons, arguments.output or Path("grades.csv")))
+            export = export_by_question if arguments.by_question else export_plain
+            print(export(course, lessons, arguments.output or Path("grades.csv")))
 
 
 def _restore(arguments: Arguments) -> None:

@@ -9,6 +9,7 @@ from qpole.classroom.collecting.roster import load_roster
 from qpole.classroom.exporting.export import export_into, export_plain
 from qpole.classroom.gradebook.standings import worth
 from qpole.classroom.grading import grade
+from qpole.classroom.marking.page import write_marking_pages
 from qpole.classroom.pages.bulk_feedback import write_bulk_feedback
 from qpole.classroom.pages.feedback import write_feedback
 from qpole.classroom.pages.report import write_report
@@ -35,6 +36,8 @@ def demonstrate(root: Path, students: int, unconfined: bool) -> Iterator[str]:
             yield str(collect(course, lesson, download))
         yield "\n$ qpole course grade"
         yield str(grade(course, LESSONS, unconfined=unconfined))
+        yield f"\n$ qpole course mark {LESSONS[0]}"
+        yield from write_marking_pages(course, LESSONS[0])
         pages = sum(write_feedback(course, lesson) for lesson in LESSONS)
         yield f"\n$ qpole course feedback\nWrote {pages} pages under {root / 'feedback'}."
         for lesson in LESSONS:

@@ -28,7 +28,7 @@ from qpole.classroom.gradebook.results import (
     cell_results,
     digest_of,
 )
-from qpole.classroom.gradebook.standings import AWAITING, standings
+from qpole.classroom.gradebook.standings import AWAITING, handed_in, people
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releasing.applying import overruled
 from qpole.classroom.releasing.releases import lesson_files_digest
@@ -226,6 +226,7 @@ def _add_marks(result: Result, work: StudentNotebook, marks: Marks, tests: dict[
     """Add a notebook's cells to the result. Return the text of the notebook for formgrader."""
     name, joined = work.template.name, formgrader_copy(work, marks)
     unplaced = {cell_key(name, a.grade_id): a for a, cells in work.answers.items() if not cells}
+    given = {cell_key(name, a.grade_id): a for a, cells in work.answers.items() if cells}
     lost = [key for key, answer in unplaced.items() if work.is_lost(answer)]
     cells = [
         Cell(
@@ -239,6 +240,8 @@ def _add_marks(result: Result, work: StudentNotebook, marks: Marks, tests: dict[
     for key, cell in cell_results(name, Notebook(cells, {}), unplaced.keys() - lost, tests):
         if key in lost:  # it may be anywhere, so a mark holds only while all their prose does
             cell.answer_digest = digest_of([c.source for c in work.cells if c.kind != "code"])
+        if key in given:  # as it was typed: formgrader's copy has spaces added
+            cell.text = work.answer_text(given[key])
         if verdict := marks.verdicts.get(key.partition("/")[2]):
             cell.credit, cell.finding = float(verdict.credit), Finding.of(verdict)
         elif cell.blank:
@@ -304,15 +307,14 @@ def _save(course: Course, job: _Job, outcome: _Marked | UserError, summary: Summ
 
 def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary: Summary) -> None:
     """Add what the instructor should know about an assignment to the summary."""
-    everyone = standings(course, lesson)
-    listed = [
-        one for one in everyone if one.filed_under == one.student.id and wanted(one.student.id)
-    ]
+    listed = [one for one in handed_in(course, lesson) if wanted(one.student.id)]
     summary.failed += sum(bool(one.cause) for one in listed)
     lines = [f"{lesson}, {one.student.id}: {r}" for one in listed for r in one.remarks()]
     if waiting := sum(one.status == AWAITING for one in listed):
-        lines.append(f"{lesson}: {counted(waiting, 'notebook')} to mark in formgrader")
-    known = {one.student.id for one in everyone}
+        notebooks = counted(waiting, "notebook")
+        lines.append(f"{lesson}: {notebooks} to mark in formgrader, or by `qpole course mark`")
+    known = {*people(course), *(name for one in listed for name in one.receipt.teammates)}
+    known.update(course.submitters(lesson))
     for student in sorted(course.settings.extensions.get(lesson, {}).keys() - known):
         lines.append(f"{lesson}: an extension names {student}, who is no student here")
     lines += [f"{lesson}: {line}" for line in overruled(course, lesson)]

@@ -15,9 +15,13 @@ from nbgrader.apps.exportapp import ExportApp
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.abc import ExchangeReleaseAssignment, ExchangeReleaseFeedback
-from nbgrader.server_extensions.formgrader.apihandlers import AssignmentHandler
+from nbgrader.server_extensions.formgrader.apihandlers import (
+    AssignmentHandler,
+    CommentHandler,
+    GradeHandler,
+)
 
-from qpole.classroom.formgrader import buttons, views
+from qpole.classroom.formgrader import buttons, marks, views
 from qpole.classroom.locations import gradebook_url, is_course, mend_globbing
 
 
@@ -36,6 +40,8 @@ def install() -> None:
     _wrap(DbStudentRemoveApp, "start", buttons.remove_from_gradebook)
     _wrap(DbAssignmentAddApp, "start", buttons.edit_assignment)
     _wrap(AssignmentHandler, "get_json_body", buttons.edit_assignment)  # only an edit has a body
+    _wrap(GradeHandler, "put", marks.put_grade)
+    _wrap(CommentHandler, "put", marks.put_comment)
     _wrap(api.NbGraderAPI, "get_submitted_timestamp", views.submitted_timestamp)
     _wrap(api.NbGraderAPI, "get_autograded_students", views.autograded_students)
     _wrap(api.NbGraderAPI, "get_submissions", views.submissions)

@@ -1,6 +1,8 @@
 """Reading a notebook file, however it has been treated."""
 
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from qpole.grader.startup_cell import students_part
 MAX_BYTES = 50 * 2**20
 MAX_CELLS = 5000
 MAX_CODE = 500_000  # characters, in all
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +68,8 @@ def read_notebook(path: Path, limited: bool = True) -> Notebook:
     try:
         data = _mapping(json.loads(content))
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{path.name} is cut off, or is not a notebook ({error})") from None
+        where = f": reading it fails at line {error.lineno}" if hasattr(error, "lineno") else ""
+        raise UserError(f"{path.name} is cut off, or is not a notebook{where}") from None
     listed = data.get("cells")
     if not isinstance(listed, list):
         raise UserError(f"{path.name} is not a notebook: it has no list of cells")
@@ -85,6 +90,16 @@ def text_of(stored: Any) -> str:
     """A notebook stores a text either whole or as a list of lines."""
     text = "".join(map(str, stored)) if isinstance(stored, list) else str(stored or "")
     return text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+
+
+def pictures_in(attachments: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    """The attachments that are pictures and cannot hold a script, as a notebook stores them."""
+    return {
+        name: {kind: text_of(data)}
+        for name, forms in attachments.items()
+        for kind, data in _mapping(forms).items()
+        if kind in _PICTURES and _BASE64.fullmatch(text_of(data))
+    }
 
 
 def _cell(data: dict[str, Any]) -> Cell:

@@ -136,6 +136,8 @@ class StudentNotebook:
     def _written_near(self, answer: Cell) -> list[Cell]:
         """New text between the question and the course's next cell."""
         question = self.template.cells[self.template.cells.index(answer) - 1]
+        if question in self.template.answers:  # one answer follows another, with nothing between
+            question = answer
         found, inside = [], False
         for cell in self.cells:
             origin = self.origin.get(cell)

@@ -31,6 +31,10 @@ class ClassList(msgspec.Struct, kw_only=True):
     listed: dict[str, Listing] = {}  # by the student's ID in the course
     added: set[str] = set()  # students whom `collect` met, and no roster has named
 
+    def written_id(self, student: str) -> str:
+        """A student's ID as the roster writes it."""
+        return self.listed[student].id if student in self.listed else student
+
 
 def _path(course: Course) -> Path:
     return course.private / "roster.json"

@@ -21,12 +21,12 @@ COLUMNS = (
 
 def export_plain(course: Course, lessons: list[str], output: Path) -> str:
     rows, statuses = [list(COLUMNS)], Counter[str]()
-    listed = read_class_list(course).listed
+    class_list = read_class_list(course)
     for lesson in lessons:
         maximum = sum(worth(course, lesson).values())
         for one in without_stand_ins(course, standings(course, lesson)):
             person = one.student
-            student = listed[person.id].id if person.id in listed else person.id
+            student = class_list.written_id(person.id)
             who = [student, person.last_name or "", person.first_name or "", person.email or ""]
             so_far, penalty = (one.so_far, one.penalty) if one.scores else (None, None)
             numbers = map(written, (one.total, maximum, so_far, penalty))

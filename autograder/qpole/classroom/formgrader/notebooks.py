@@ -6,13 +6,15 @@ from typing import Any
 
 from qpole.checks.verdict import Verdict
 from qpole.grader.marking import Marks
-from qpole.grader.notebook import Cell, text_of
+from qpole.grader.notebook import Cell, pictures_in, text_of
 from qpole.grader.student_notebook import StudentNotebook
 
 # Formgrader renders Markdown with the instructor's rights, HTML and links included.
-_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:[\w.%-]+\)))|\\(?=href|require)")
-_PICTURES = ("image/png", "image/jpeg", "image/gif")
-_BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
+_ACTIVE = re.compile(
+    r"<(?=[A-Za-z/!?])|\\(?=href|require)"
+    r"|\](?=:|\((?!attachment:[\w.%-]+\)|data:image/(?:png|jpeg);base64,[\w+/=]+\)))"
+)
+_ADDED = "added-"  # starts the id of a cell that the student added or changed
 
 
 def as_text(markdown: str) -> str:
@@ -44,12 +46,17 @@ def formgrader_copy(work: StudentNotebook, marks: Marks) -> dict[str, Any]:
                 marks.test_messages.get(ours.grade_id),
             )
         elif ours.kind == "code" and work.copies[ours] and work.copies[ours][-1] in work.untouched:
-            cell["outputs"] = _saved_outputs(work.copies[ours][-1])
+            cell["outputs"] = saved_outputs(work.copies[ours][-1])
         cells += [cell, *map(_students_own, extras[ours])]
     for number, cell in enumerate(cells):
-        cell["id"] = cell.get("id") or f"added-{number}"
+        cell["id"] = cell.get("id") or f"{_ADDED}{number}"
     metadata = work.template.notebook.metadata
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def is_students_own(cell: Cell) -> bool:
+    """Of a cell in formgrader's copy."""
+    return cell.id.startswith(_ADDED) and not cell.metadata
 
 
 def _cell(kind: str, source: str, metadata: Any, attachments: dict[str, Any]) -> dict[str, Any]:
@@ -61,13 +68,8 @@ def _cell(kind: str, source: str, metadata: Any, attachments: dict[str, Any]) ->
 
 def _students_own(cell: Cell) -> dict[str, Any]:
     if cell.kind == "code":
-        return _cell("code", cell.source, {}, {}) | {"outputs": _saved_outputs(cell)}
-    pictures = {
-        name: {kind: data}
-        for name, forms in cell.attachments.items()
-        for kind, data in (forms.items() if isinstance(forms, dict) else ())
-        if kind in _PICTURES and isinstance(data, str) and _BASE64.fullmatch(data)
-    }
+        return _cell("code", cell.source, {}, {}) | {"outputs": saved_outputs(cell)}
+    pictures = pictures_in(cell.attachments)
     # nbconvert fails on a reference to an attachment that is not there.
     text = re.sub(
         r"\]\(attachment:([^)]*)\)",
@@ -77,16 +79,13 @@ def _students_own(cell: Cell) -> dict[str, Any]:
     return _cell("markdown", text, {}, pictures)
 
 
-def _saved_outputs(cell: Cell) -> list[dict[str, Any]]:
+def saved_outputs(cell: Cell) -> list[dict[str, Any]]:
     """The figures and printed text that written answers refer to, and nothing that can run."""
     kept: list[dict[str, Any]] = []
     for output in cell.outputs[:20]:
-        forms = output.get("data")
-        picture = text_of(forms.get("image/png")) if isinstance(forms, dict) else ""
-        if picture and _BASE64.fullmatch(picture):
-            kept.append(
-                {"output_type": "display_data", "data": {"image/png": picture}, "metadata": {}}
-            )
+        figure = pictures_in({"": output.get("data")}).get("", {})
+        if "image/png" in figure:
+            kept.append({"output_type": "display_data", "data": figure, "metadata": {}})
         elif output.get("name") == "stdout":
             text = text_of(output.get("text"))[:5000]
             kept.append({"output_type": "stream", "name": "stdout", "text": text})

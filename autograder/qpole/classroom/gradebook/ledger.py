@@ -85,6 +85,9 @@ class Ledger:
         before, entry.result = entry.result, result
         for key, cell in result.cells.items():
             earlier = before.cells.get(key)
+            now, then = cell.finding, earlier.finding if earlier else None
+            if now and then and now.mistake and now.mistake == then.mistake:
+                now.attempts = then.attempts + (before.work != result.work)
             if earlier and earlier.answer_digest in (cell.answer_digest, UNKNOWN):
                 continue
             # With the same files, only our reading of them can have changed.
@@ -173,14 +176,14 @@ class Entry:
         if (grade := self.grades.get(key)) and grade.manual_score is None:
             grade.extra_credit = kept.extra_credit
             if kept.given is not None:
-                self._give(key, kept.given, kept.out_of, self.ledger.graded[key].points)
+                self.give(key, kept.given, kept.out_of, self.ledger.graded[key].points)
         if (comment := self.comments.get(key)) and not comment.manual_comment:
             comment.manual_comment = kept.comment
 
     def rescale(self, key: str, points: float) -> None:
         """Let a mark keep its share of its cell, which is about to be worth `points`."""
         if mark := self._as_given(key):
-            self._give(key, *mark, points)
+            self.give(key, *mark, points)
 
     def _as_given(self, key: str) -> tuple[float, float] | None:
         """A mark by hand and the points that it was out of, before any scaling."""
@@ -191,7 +194,8 @@ class Entry:
             return scaled.given, scaled.out_of
         return score, self.ledger.graded[key].points
 
-    def _give(self, key: str, given: float, out_of: float, points: float) -> None:
+    def give(self, key: str, given: float, out_of: float, points: float) -> None:
+        """Set a mark by hand, as the same share of `points`."""
         self.history.scaled.pop(key, None)
         if out_of == points:
             self.grades[key].manual_score = given

@@ -27,6 +27,7 @@ class Finding(msgspec.Struct, omit_defaults=True):
     mistake: str | None = None
     diagnosis: str = ""
     picture: str = ""
+    attempts: int = 1  # how many submissions in a row have had this mistake
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Finding":

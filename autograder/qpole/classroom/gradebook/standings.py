@@ -43,6 +43,9 @@ class Person:
     def name(self) -> str:
         return " ".join(filter(None, (self.first_name, self.last_name)))
 
+    def __str__(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
 
 @dataclass
 class Standing:
@@ -59,6 +62,7 @@ class Standing:
     findings: dict[str, Finding] = field(default_factory=dict)  # by test cell
     cleared: list[str] = field(default_factory=list)  # marks set aside, and not yet given anew
     timestamp: datetime | None = None
+    deadline: datetime | None = None  # for work that has not been handed in
     zone_was_assumed: bool = False
     seconds_late: float = 0.0
     penalty: float = 0.0
@@ -71,6 +75,13 @@ class Standing:
     def total(self) -> float | None:
         """The final score, once there is one."""
         return round(self.so_far - self.penalty, 6) if self.status == GRADED else None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether every answer was left as it was handed out."""
+        answers = [c for key, c in self.result.cells.items() if key == c.answer_key]
+        written = [cell for cell in answers if cell.blank or cell.answer_digest]  # not the tasks
+        return bool(written) and all(cell.blank for cell in written) and not self.so_far
 
     @property
     def lateness(self) -> str:
@@ -108,15 +119,20 @@ def worth(course: Course, lesson: str) -> dict[str, float]:
 def standings(course: Course, lesson: str) -> list[Standing]:
     """Everyone's standing. Late penalties are worked out afresh, since marks and dates change."""
     book, known = _Book(course, lesson), people(course)
-    found = {name: Standing(person, MISSING) for name, person in known.items()}
-    handed_in = [book.standing(known.get(s, Person(s))) for s in course.submitters(lesson)]
-    found |= {one.student.id: one for one in handed_in}
-    for one in handed_in:
+    found = {name: book.absent(person) for name, person in known.items()}
+    submitted = [book.standing(known.get(s, Person(s))) for s in course.submitters(lesson)]
+    found |= {one.student.id: one for one in submitted}
+    for one in submitted:
         for name in one.receipt.teammates:
             if name not in found or found[name].status == MISSING:
                 found[name] = replace(one, student=known.get(name, Person(name)))
     course.db.commit()
     return [found[name] for name in sorted(found)]
+
+
+def handed_in(course: Course, lesson: str) -> list[Standing]:
+    """One standing for each submission. A team's is under the member who handed it in."""
+    return [one for one in standings(course, lesson) if one.filed_under == one.student.id]
 
 
 class _Book:
@@ -163,6 +179,12 @@ class _Book:
         for owner, cell, text in course.db.execute(comments.where(Comment.cell_id.in_(keys))):
             if text and owner in owners:
                 self.comments[owners[owner]][keys[cell]] = text
+
+    def absent(self, person: Person) -> Standing:
+        granted = self.course.settings.extensions.get(self.lesson, {}).get(person.id)
+        return Standing(
+            person, MISSING, deadline=max(filter(None, [self.due, granted]), default=None)
+        )
 
     def standing(self, person: Person) -> Standing:
         student, label = person.id, self.ledger.label

@@ -1,5 +1,6 @@
 """Canvas: the zip from Download Submissions, the gradebook's export, and Re-Upload Submissions."""
 
+import html
 import io
 import json
 import re
@@ -263,9 +264,15 @@ def _reply_to(labels: Iterable[_Label]) -> list[str]:
     return [f"{sender}_{label.key}_{label.upload}_feedback.{kind}"]
 
 
+def _as_latex(formula: re.Match[str]) -> str:
+    return f"${html.escape(html.unescape(formula[1]))}$"
+
+
 def _as_notebook(page: str) -> bytes:
     """A notebook that shows the page as an output, which Jupyter does not read as Markdown."""
     body = re.sub(r"(?s)\A.*?<body[^>]*>|</body>.*", "", page).strip()
+    # JupyterLab strips MathML from a notebook that is not yet trusted, and typesets LaTeX.
+    body = re.sub(r'(?s)<math[^>]*? alttext="([^"]*)".*?</math>', _as_latex, body)
     data = {"text/html": body, "text/plain": "Open this notebook in JupyterLab."}
     cell = {
         "cell_type": "code",

@@ -1,14 +1,27 @@
 """`qpole course feedback`: a page for each student, where nbgrader would put its own."""
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
 
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.gradebook.ledger import NO_RESPONSE, Ledger
+from qpole.classroom.gradebook.log import MarkLog
 from qpole.classroom.gradebook.results import Finding
-from qpole.classroom.gradebook.standings import MISSING, Standing, standings
+from qpole.classroom.gradebook.standings import MISSING, NOT_YET, REVISED, Standing, standings
+from qpole.classroom.marking.answers import Script
+from qpole.classroom.marking.questions import Question, written_questions
+from qpole.classroom.pages.markdown import as_code, as_html, as_line, with_code
 from qpole.classroom.pages.rendering import render
 from qpole.classroom.submission import copy_companions
+
+# The instructor's wording names commands that a student cannot run.
+_CAUSES = {
+    NOT_YET: "this work has not been through the grader yet",
+    REVISED: "the assignment was revised, and this work has not been through the grader since",
+}
 
 
 @dataclass
@@ -20,17 +33,19 @@ class _Part:
     worth: float | None
     finding: Finding | None
     answer: str
-    comment: str
+    comment: Markup
+    question: Markup = Markup()
+    earned: list[str] = field(default_factory=list)
+    missed: list[str] = field(default_factory=list)
 
 
 def write_feedback(
     course: Course, lesson: str, wanted: Callable[[str], bool] = lambda student: True
 ) -> int:
     """Return how many students got a page."""
-    ledger = Ledger(course, lesson)
-    maximum = sum(slot.points for slot in ledger.graded.values())
+    writer = _Writer(course, lesson)
     # nbgrader's exchange returns a page for each notebook, under the notebook's name.
-    names = [f"{name}.html" for name in {lesson, *ledger.notebooks}]
+    names = [f"{name}.html" for name in {lesson, *writer.ledger.notebooks}]
     written = 0
     for one in standings(course, lesson):
         folder = course.folder("feedback", lesson, one.student.id)
@@ -40,14 +55,7 @@ def write_feedback(
             for name in names:  # of work that has since been taken away
                 (folder / name).unlink(missing_ok=True)
             continue
-        page = render(
-            "feedback",
-            lesson=lesson,
-            is_lesson=lesson in course.curriculum.lessons,
-            one=one,
-            parts=list(_parts(ledger, one)),
-            maximum=maximum,
-        )
+        page = writer.page(one)
         for name in names:
             write_whole(folder / name, page)
         copy_companions(course.folder("submitted", lesson, one.filed_under), folder)
@@ -55,22 +63,68 @@ def write_feedback(
     return written
 
 
-def _parts(ledger: Ledger, one: Standing) -> Iterator[_Part]:
-    cells = one.result.cells
-    shown = {cell.answer_key for key, cell in cells.items() if key in ledger.graded}
-    for key, cell in cells.items():
-        label, answer = ledger.label(key), cells.get(cell.answer_key)
-        comment = one.comments.get(ledger.label(cell.answer_key), "")
-        if key not in ledger.graded and (key in shown or not comment):
-            continue
-        notebook, _, grade_id = key.partition("/")
-        title = grade_id.removeprefix("check-").replace("question-", "Written answer: ")
-        text = answer.text if answer else ""
-        yield _Part(
-            title=f"{notebook}: {title}" if len(ledger.notebooks) > 1 else title,
-            score=one.scores.get(label),
-            worth=ledger.graded[key].points if key in ledger.graded else None,
-            finding=cell.finding,
-            answer=NO_RESPONSE if answer and answer.blank else text,
-            comment=comment,
+class _Writer:
+    def __init__(self, course: Course, lesson: str) -> None:
+        self.course, self.lesson, self.ledger = course, lesson, Ledger(course, lesson)
+        self.questions = {q.key: q for q in written_questions(course, self.ledger)}
+        self.prompts = {
+            key: as_html(question.prompt.source, question.prompt.attachments)
+            for key, question in self.questions.items()
+        }
+        self.logs = course.records.by_student(MarkLog, lesson)
+
+    def page(self, one: Standing) -> str:
+        return render(
+            "feedback",
+            lesson=self.lesson,
+            is_lesson=self.lesson in self.course.curriculum.lessons,
+            one=one,
+            cause=_CAUSES.get(one.cause, one.cause),
+            parts=list(self._parts(one)),
+            maximum=sum(slot.points for slot in self.ledger.graded.values()),
+            blocks_of=_blocks_of,
         )
+
+    def _parts(self, one: Standing) -> Iterator[_Part]:
+        ledger, cells = self.ledger, one.result.cells
+        script = Script(self.course, self.lesson, one)
+        shown = {cell.answer_key for key, cell in cells.items() if key in ledger.graded}
+        for key, cell in cells.items():
+            answer = cells.get(cell.answer_key)
+            comment = one.comments.get(ledger.label(cell.answer_key), "")
+            if key not in ledger.graded and (key in shown or not comment):
+                continue
+            notebook, _, grade_id = key.partition("/")
+            part = _Part(
+                title=grade_id.removeprefix("check-"),
+                score=one.scores.get(ledger.label(key)),
+                worth=ledger.graded[key].points if key in ledger.graded else None,
+                finding=cell.finding,
+                answer=as_code(answer.text) if answer and answer.text else "",
+                comment=as_html(comment, line_breaks=True),
+            )
+            if key in self.questions:
+                self._add_question(part, self.questions[key], script)
+            if len(ledger.notebooks) > 1:
+                part.title = Markup("{}: {}").format(notebook, part.title)
+            yield part
+
+    def _add_question(self, part: _Part, question: Question, script: Script) -> None:
+        one, key = script.standing, question.key
+        cell = one.result.cells[key]
+        part.title, part.question = as_line(question.title), self.prompts[key]
+        part.answer = (
+            Markup("<p>{}</p>").format(NO_RESPONSE) if cell.blank else script.answer(question)
+        )
+        log = self.logs.get(one.filed_under, MarkLog())
+        if ticked := log.ticks_behind(key, cell.answer_digest, part.score, question.points):
+            # An instructor's own guide may be needed again, so only what was earned is told.
+            public = {item.text for item in question.public.rubric}
+            part.earned, part.missed = ticked.earned, [m for m in ticked.missed if m in public]
+
+
+def _blocks_of(verdict: str) -> Iterator[Markup]:
+    """A check's text, whose sentences fit the screen and whose rows keep their columns."""
+    for block in verdict.split("\n\n"):
+        is_rows = re.search(r"^ |\S  +\S", block, re.M)
+        yield as_code(block) if is_rows else Markup("<p>{}</p>").format(with_code(block))

@@ -1,8 +1,12 @@
 """The HTML templates. Whatever they are given is escaped, and the pages load nothing."""
 
+import base64
+import hashlib
 from functools import cache
 
 import jinja2
+
+from qpole.classroom.pages.markdown import as_line, with_code
 
 
 @cache
@@ -11,7 +15,12 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )
-    templates.filters["number"] = lambda value: f"{round(value, 2):g}"
+    templates.filters |= {
+        "number": lambda value: f"{round(value, 2):g}",
+        "line": as_line,
+        "with_code": with_code,
+        "sha256": lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
+    }
     return templates
 
 
