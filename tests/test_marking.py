@@ -68,7 +68,7 @@ def test_every_guide_in_the_kit_is_a_rubric_worth_its_question(lesson):
         "*Marking guide:*\n\n- *1 point: says a.*\n- *0.5 points: says b.*",
         "## Rubric\n1. says a. (1 pt)\n2. says b. (0,5 pts)",
         "MARKING SCHEME:\n* [1 mark] says a.\n* **½ mark** - says b.",
-        "=== BEGIN MARK SCHEME ===\n- 1 point: says a.\n- .5 points: says b.\n=== END MARK SCHEME ===",
+        "=== BEGIN MARK SCHEME ===\n- 1 pt: says a.\n- .5 pt: says b.\n=== END MARK SCHEME ===",
     ],
 )
 def test_a_guide_is_read_however_it_is_typed(guide):

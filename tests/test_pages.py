@@ -110,7 +110,7 @@ def test_quoting_the_question_is_not_copying():
 
 
 def test_copies_are_found_in_a_script_without_spaces():
-    one = "ビンを三十個にすると行の数が非常に多くなり、それぞれの行をほとんど訪れないので学習が遅くなります。"
+    one = "三十個では行の数が非常に多くなり、各行をほとんど訪れないので学習が遅くなります。"
     other = "二個だけでは符号しか分からず、違う行動が必要な二つの状況が同じ行に入ってしまいます。"
     assert [found.others for found in copies(one, other, "はい。" + one)] == [1, 0, 1]
 
@@ -172,6 +172,8 @@ def test_the_report_names_who_needs_help(room):
     report = (room.root / "report.html").read_text("utf-8")
     assert named_under(report, "absent") == {"gone"} and named_under(report, "blank") == {"blank"}
     assert named_under(report, "behind") == {"weak", "again"}
-    assert named_under(report, "stuck") == {"stuck", "again", "weak"} and "in 2 submissions" in report
+    assert (
+        named_under(report, "stuck") == {"stuck", "again", "weak"} and "in 2 submissions" in report
+    )
     assert "late: 6 before the penalty" in report and "`" not in report
     assert "Largely alike: also, fine" in report and "alike" not in room.feedback("fine")

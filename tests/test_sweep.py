@@ -1,7 +1,13 @@
 import _thread
+import itertools
+import os
+import subprocess
+import sys
 import threading
+from dataclasses import replace
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,8 +15,9 @@ from hypothesis import strategies as st
 
 from qpole import CheckFailed, Recipe, score, sweep
 from qpole import reference as ref
-from qpole.experiments import compiled, sweeps
+from qpole.experiments import compiled, lanes, sweeps
 from qpole.experiments.score_card import score_card
+from qpole.experiments.streams import stream_of
 from qpole.recipe import SCHEDULES
 from qpole.recipes import BEST
 
@@ -67,12 +74,44 @@ def test_the_restated_physics_is_gymnasiums(state, action):
     assert (after, fallen) == (pytest.approx(tuple(env.state), rel=1e-14, abs=1e-15), terminated)
 
 
-@given(recipes(), states)
-def test_the_restated_index_is_the_brains(recipe, state):
-    brain = ref.Brain(recipe, 2, np.random.default_rng(0))
-    grid = compiled.Grid(sweeps._edges(recipe), recipe.num_bins)
-    for sign in (1.0, -1.0):
-        assert compiled.row_of(state, sign, grid) == brain.digitize_state(np.float32(state) * sign)
+@numba.njit
+def rows_of(motions, sign, settings, edges):
+    lanes.find_rows(motions[0], motions[0].row, sign, settings[0], edges)
+
+
+extreme_spans = st.sampled_from([(0, 5e-324), (1, 1 + 1e-15), (-8e307, 8e307), (-1, 1), (0, 0.3)])
+
+
+@given(recipes(), st.tuples(*[spans | extreme_spans] * 4), states, st.data())
+def test_the_restated_index_is_the_brains_even_on_an_edge(recipe, ranges, state, data):
+    recipe = replace(recipe, ranges=ranges)
+    brain, edges = ref.Brain(recipe, 2, np.random.default_rng(0)), sweeps._edges(recipe)
+    on_edges = [data.draw(st.sampled_from([x, *row[abs(row) < 9]])) for x, row in zip(state, edges)]
+    motions = np.zeros(1, lanes.MOTION)
+    for values, sign in itertools.product((state, on_edges), (1.0, -1.0)):
+        motions["state"] = np.reshape(values, (4, 1))
+        rows_of(motions, sign, sweeps._settings(recipe, 0), edges)
+        assert set(motions["row"][0]) == {brain.digitize_state(np.float32(values) * sign)}
+
+
+def test_an_agent_does_not_depend_on_those_beside_it():
+    recipe = Recipe(max_episodes=40, mirror=True, epsilon_schedule="constant")
+    together = sweep(recipe, range(100), evaluate_steps=30)
+    alone = [sweep(recipe, [seed], evaluate_steps=30) for seed in range(100)]
+    assert together.lengths == [one.lengths[0] for one in alone]
+    assert together.greedy_means.tolist() == [one.greedy_means[0] for one in alone]
+    assert sweep(recipe, []).lengths == []
+
+
+@numba.njit
+def draws(rng, high):
+    return [(rng.random(), rng.integers(0, high), rng.uniform(-2.0, 0.5)) for _ in range(50)]
+
+
+@given(st.integers(0, 2**70), st.sampled_from([2, 3, 7, 3 * 2**29]))
+def test_a_stream_draws_what_numpy_draws(seed, high):
+    generator = np.random.PCG64(seed)
+    assert draws(stream_of(generator), high) == draws.py_func(np.random.default_rng(seed), high)
 
 
 def test_the_book_recipe_reproduces_its_known_figures():
@@ -124,3 +163,12 @@ def test_scores_are_partial_and_the_same_on_other_seeds(capsys):
 def test_a_recipe_outside_the_rules_gets_no_score(recipe):
     with pytest.raises(CheckFailed):
         score(recipe)
+
+
+def test_a_first_sweep_has_nothing_left_to_compile_after_the_warm_up(tmp_path):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "qpole.student.warm_up"], env=env, check=True)
+    compiled_first = sorted(tmp_path.rglob("*.nbc"))
+    first_sweep = "import qpole; qpole.sweep(qpole.Recipe(mirror=True), range(3), 10)"
+    subprocess.run([sys.executable, "-c", first_sweep], env=env, check=True)
+    assert compiled_first and sorted(tmp_path.rglob("*.nbc")) == compiled_first

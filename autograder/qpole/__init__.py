@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from qpole.display import in_notebook
+from qpole.display import in_notebook, is_watched
 from qpole.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'qpole' has no attribute {name!r}")
     load_ipython_extension()
+    if name == "sweep" and is_watched():  # a lesson's set-up cell, in a Jupyter that is not ours
+        import_module("qpole.student.warm_up").start_warming_up()
     return getattr(import_module(_HOMES[name]), name)
 
 

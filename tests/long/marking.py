@@ -12,11 +12,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from qpole.classroom.marking.likeness import copies_among
-from qpole.classroom.marking.questions import written_questions
-
 from qpole.classroom import synthetic
 from qpole.classroom.gradebook.ledger import Ledger
+from qpole.classroom.marking.likeness import copies_among
+from qpole.classroom.marking.questions import written_questions
 from qpole.classroom.setup import init, open_course
 from tests.browser import lab
 from tests.classes import LESSON, ClassRoom, cell_of

@@ -46,7 +46,24 @@ def _compile_the_sweep() -> None:
     sweep(Recipe(max_episodes=1), [0])
 
 
+def _compile_the_car() -> None:
+    from qpole.experiments.mountain_car import sweep_mountain_car
+    from qpole.recipe import Recipe
+
+    sweep_mountain_car(Recipe(num_bins=(2, 2), ranges=((0, 1), (0, 1))), 1, [0])
+
+
+def _compile_the_tiles() -> None:
+    from qpole.experiments.tile_sweeps import tile_sweep
+    from qpole.recipe import Recipe
+    from qpole.reference import TileSettings
+
+    settings = TileSettings(Recipe.ranges, (1, 1, 1, 1), num_tilings=1, eta=0.5, gamma=0.9)
+    tile_sweep(settings, Recipe(max_episodes=1), [0])
+
+
 CURRICULUM = Curriculum(
     map(_lesson, _LESSONS),
-    warm_ups=dict.fromkeys(("sweep", "explorer", "numba"), _compile_the_sweep),
+    warm_ups=dict.fromkeys(("sweep", "explorer", "numba"), _compile_the_sweep)
+    | {"sweep_mountain_car": _compile_the_car, "tile_sweep": _compile_the_tiles},
 )

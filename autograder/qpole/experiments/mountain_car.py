@@ -1,7 +1,5 @@
 """Lesson 05's brain on MountainCar, compiled, so that a lesson can train many of them."""
 
-import hashlib
-import inspect
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +9,8 @@ import numpy as np
 from numba.extending import register_jitable
 
 from qpole.errors import UserError
-from qpole.experiments.compiled import PER_EPISODE, PER_STEP  # importing it lets Numba use them
+from qpole.experiments.compiled import sources_digest
+from qpole.experiments.streams import stream_of
 from qpole.recipe import Recipe
 from qpole.reference import bins, decide_action, epsilon_at, make_q_table, update_q_table
 from qpole.reference.options import initial_table
@@ -31,9 +30,13 @@ def sweep_mountain_car(recipe: Recipe, episodes: int, seeds: Iterable[int]) -> n
         if getattr(recipe, name) != getattr(Recipe, name):
             raise UserError(f"sweep_mountain_car cannot follow {name}. Leave it at its default.")
     edges = tuple(bins(low, high, num) for (low, high), num in zip(recipe.ranges, recipe.num_bins))
-    settings = (edges, recipe.initial_values, recipe.eta, recipe.gamma, recipe.epsilon_start)
-    rng = np.random.default_rng
-    return np.array([_train(*settings, episodes, rng(seed), rng(seed)) for seed in seeds])
+    settings, rows = (edges, recipe.eta, recipe.gamma, recipe.epsilon_start, episodes), []
+    for seed in seeds:
+        agent_rng, env_rng = np.random.default_rng(seed), np.random.default_rng(seed)
+        uniform = make_q_table(math.prod(recipe.num_bins), ACTIONS, agent_rng)
+        streams = stream_of(agent_rng.bit_generator), stream_of(env_rng.bit_generator)
+        rows.append(_train(initial_table(uniform, *recipe.initial_values), *settings, *streams))
+    return np.array(rows)
 
 
 @register_jitable
@@ -54,21 +57,19 @@ def _row_of(position: float, velocity: float, edges: Any) -> int:
     return int(first + second * (len(edges[0]) + 1))
 
 
-def _compiled(rules: str) -> Any:
+def _compiled(sources: str) -> Any:
     @numba.njit(cache=True)
     def train(
+        table: np.ndarray,
         edges: Any,
-        initial_values: tuple[float, float],
         eta: float,
         gamma: float,
         epsilon_start: float,
         episodes: int,
-        agent_rng: np.random.Generator,
-        env_rng: np.random.Generator,
+        agent_rng: Any,
+        env_rng: Any,
     ) -> np.ndarray:
-        _version = rules  # Numba's cache watches this file and this closure, but not the reference
-        uniform = make_q_table((len(edges[0]) + 1) * (len(edges[1]) + 1), ACTIONS, agent_rng)
-        table = initial_table(uniform, initial_values[0], initial_values[1])
+        _version = sources
         reached = np.zeros(episodes, dtype=np.bool_)
         for episode in range(episodes):
             epsilon = epsilon_at(episode, epsilon_start)
@@ -88,5 +89,4 @@ def _compiled(rules: str) -> Any:
     return train
 
 
-_rules = "".join(map(inspect.getsource, (*PER_STEP, *PER_EPISODE, decide_action)))
-_train = _compiled(hashlib.sha256(_rules.encode()).hexdigest())
+_train = _compiled(sources_digest())

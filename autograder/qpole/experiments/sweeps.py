@@ -1,12 +1,12 @@
 """Train one agent per seed, on all cores."""
 
+import math
 import sys
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
 from itertools import islice
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from qpole.recipe import MAX_COUNT, SCHEDULES, Recipe
 from qpole.reference import bins
 
 QUIET_SECONDS = 2.0
+MAX_ROWS_AT_ONCE = 1_000_000  # on one core; larger tables take fewer lanes
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,28 +49,21 @@ def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = Non
     if evaluate_steps is not None and not _whole(evaluate_steps, 1, MAX_COUNT):
         raise ValueError(f"evaluate_steps must be from 1 to {MAX_COUNT:,}, not {evaluate_steps!r}")
 
-    from qpole.experiments.compiled import trainer_for  # Numba is slow to import
+    from qpole.experiments import lanes  # Numba is slow to import
 
-    stop = np.zeros(1, dtype=bool)
+    stop, cores = np.zeros(1, dtype=bool), usable_cores()
     shared = (_settings(recipe, evaluate_steps or 0), _edges(recipe), stop)
     lengths: list[list[int]] = [[] for _ in seeds]
     solved, means = np.zeros(len(seeds), dtype=bool), np.zeros(len(seeds))
     waiting = iter(list(enumerate(seeds)))
+    width = min(
+        lanes.LANES, math.ceil(len(seeds) / cores), MAX_ROWS_AT_ONCE // math.prod(recipe.num_bins)
+    )
 
     def work() -> None:
-        buffer = np.empty(recipe.max_episodes, dtype=np.int64)
-        agent_rng, env_rng = np.random.default_rng(), np.random.default_rng()
-        arguments = (*shared, buffer, agent_rng, env_rng)
-        train = trainer_for(*arguments)
-        for i, seed in waiting:
-            if stop[0]:
-                return
-            # Numba takes far longer to adopt a new generator than to see an old one again.
-            agent_rng.bit_generator.state = env_rng.bit_generator.state = _seeded(seed)
-            episodes, solved[i], means[i] = train(*arguments)
-            lengths[i] = buffer[:episodes].tolist()
+        for place, outcome in lanes.trained(waiting, shared, max(width, 1)):
+            lengths[place], solved[place], means[place] = outcome
 
-    cores = usable_cores()
     with ThreadPoolExecutor(cores) as pool:
         try:
             workers = [pool.submit(work) for _ in range(cores)]
@@ -107,15 +101,16 @@ def _checked_seeds(seeds: Iterable[int]) -> list[int]:
     return [int(seed) for seed in listed]
 
 
-def _seeded(seed: int) -> Any:
-    return np.random.PCG64(seed).state
-
-
 def _settings(recipe: Recipe, evaluate_steps: int) -> np.ndarray:
     """The recipe as a NumPy record, which compiled code reads by the same field names."""
+    scale = [num / (high - low) for num, (low, high) in zip(recipe.num_bins, recipe.ranges)]
+    sizes = [max(-low, high) for low, high in recipe.ranges]
     fields = asdict(recipe) | {
         "epsilon_schedule": SCHEDULES.index(recipe.epsilon_schedule),
         "evaluate_steps": evaluate_steps,
+        "bins_per_unit": scale,
+        # In bins: far more than rounding can move a value, or an edge.
+        "rounding_margin": [1e-12 * (size * per_unit + 1) for size, per_unit in zip(sizes, scale)],
     }
     arrays = {name: np.asarray(value) for name, value in fields.items()}
     layout = np.dtype([(name, a.dtype, a.shape) for name, a in arrays.items()], align=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from qpole.checks.curriculum import built_in
 from qpole.errors import UserError
+from qpole.student.warm_up import start_warming_up
 
 KERNEL_FOLDER = ".qpole-kernel"
 
@@ -68,6 +69,7 @@ def open_lab(folder: Path, options: Sequence[str]) -> int:
     command = [sys.executable, "-m", "jupyterlab", *options]
     command.append("-y")  # one Ctrl+C stops it, with no question to answer
     _use_guided_kernel(folder)
+    start_warming_up()
     if untouched:  # later, JupyterLab reopens whatever was open last time
         command.append(f"--LabApp.default_url=/lab/tree/{lessons[0].name}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
