@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from qpole import CheckFailed, check
+from qpole.checks.judge import judge
 from qpole.exercises.planning import HILL
 from qpole.experiments import planning
 from qpole.experiments.planning import EndlessSweeps, exact_values, frozen_lake, random_steps
@@ -14,7 +15,7 @@ from qpole.reference import (
     slippery_corridor,
     value_iteration,
 )
-from tests.kit import CURRICULUM, EXERCISES, program_with
+from tests.kit import CURRICULUM, EXERCISES, find_mistake, probe, program_with
 
 AT_RANDOM = np.full((25, 4), 0.25)
 
@@ -88,3 +89,10 @@ def test_sweeps_that_never_settle_are_stopped(monkeypatch):
     with pytest.raises(CheckFailed) as caught:
         check("value_iteration", endless)
     assert caught.value.mistake == "endless"
+
+
+@pytest.mark.parametrize("seed", [26677506241790219, 42232211059633939])
+def test_a_search_from_zero_fails_even_if_no_random_case_shows_it(seed):
+    exercise, mistake = find_mistake("improve_policy.best-starts-at-zero")
+    piece = program_with(exercise.example_source(mistake.examples[0]))[exercise.id]
+    assert not judge(exercise, probe(exercise, piece, seed), seed).passed

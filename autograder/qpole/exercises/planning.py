@@ -255,6 +255,7 @@ def _improvement_cases(rng: np.random.Generator) -> list[Call]:
     for mdp, gamma, _ in _problems(rng)[1:] + _problems(rng)[5:]:
         cases.append(_Improvement(mdp=mdp, values=draw(rng, -9, 9, 1, len(mdp)), gamma=gamma))
     cases.append(_Improvement(mdp=SLOW, values=np.array([1.0]), gamma=0.5))
+    cases.append(_Improvement(mdp=HILL, values=np.array([-400.0, -200.0]), gamma=0.9))  # all < 0
     return [*cases, _Improvement(mdp=TIED, values=np.array([2.0, 3.0]), gamma=0.5)]
 
 
