@@ -26,8 +26,8 @@ def stream_of(generator: np.random.BitGenerator) -> Stream:
 
 
 def _method(name: str) -> Callable[..., Any]:
-    options = {"_nrt": False, "forceinline": True}
-    return overload_method(numba.types.NamedTuple, name, jit_options=options)
+    options: dict[str, Any] = {"jit_options": {"_nrt": False, "forceinline": True}}
+    return overload_method(numba.types.NamedTuple, name, **options)
 
 
 @_method("random")
