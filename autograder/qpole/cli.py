@@ -1,7 +1,6 @@
 """The command line. It parses and calls; each command imports only what it needs."""
 
 import argparse
-import gc
 import io
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qpole.errors import UserError, printable
+from qpole.start_up import shorten_start_up
 
 if TYPE_CHECKING:
     from qpole.classroom.course import Course
@@ -28,9 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if rest and arguments.run is not _lab:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.rest = rest
-    # jsonschema can do without this module, which takes over a second to import.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    gc.set_threshold(100_000)  # looking for garbage during imports is a quarter of the start-up
+    if argv is None:  # not called from someone else's program
+        shorten_start_up()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
     try:

@@ -7,7 +7,6 @@ import json
 import os
 import sqlite3
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,8 +15,10 @@ from typing import cast
 
 import filelock
 from jupyter_core.paths import jupyter_config_path
+from nbgrader import api, dbutil
 from nbgrader.api import Assignment, Gradebook, Notebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import temp_attrs
 from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
@@ -29,7 +30,7 @@ from qpole.checks.curriculum import Curriculum, built_in
 from qpole.checks.secret import SECRET_FILE
 from qpole.classroom import settings
 from qpole.classroom.gradebook.records import Record, Records
-from qpole.classroom.locations import SETTINGS_FILE, gradebook_url, is_course
+from qpole.classroom.locations import READ_BY_QPOLE, SETTINGS_FILE, gradebook_url, is_course
 from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook
 from qpole.grader.template import Template
@@ -134,11 +135,9 @@ class Course:
 
     @cached_property
     def gradebook(self) -> Gradebook:
-        # nbgrader runs `alembic` to start a gradebook, and the environment may not be activated.
-        scripts = sysconfig.get_path("scripts")
-        if scripts not in (path := os.environ.get("PATH", "")).split(os.pathsep):
-            os.environ["PATH"] = scripts + os.pathsep + path
-        return Gradebook(self.layout.db_url, self.layout.course_id or "default_course")
+        # For a new one, nbgrader would start `alembic`, which is slow and may not be on the PATH.
+        with temp_attrs(api, get_alembic_version=_alembic_version):
+            return Gradebook(self.layout.db_url, self.layout.course_id or "default_course")
 
     @cached_property
     def db(self) -> Session:
@@ -283,10 +282,18 @@ def _importable(root: Path) -> Iterator[None]:
 
 
 def _nbgrader_config(root: Path) -> Config:
-    loader = Application(raise_config_file_errors=True)
+    loader, reading = Application(raise_config_file_errors=True), READ_BY_QPOLE.set(True)
     try:
         with _importable(root):
             loader.load_config_file(CONFIG_FILE, path=[str(root), *jupyter_config_path()])
     except Exception as error:
         raise UserError(f"{CONFIG_FILE} could not be loaded: {error!r}") from None
+    finally:
+        READ_BY_QPOLE.reset(reading)
     return loader.config
+
+
+def _alembic_version() -> str | None:
+    from alembic.script import ScriptDirectory
+
+    return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()

@@ -3,6 +3,7 @@
 import glob
 import shutil
 import sys
+from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from sqlalchemy import URL, make_url
 
 SETTINGS_FILE = "qpole.toml"
 GRADEBOOK_FILE = "gradebook.db"
+READ_BY_QPOLE = ContextVar("reading nbgrader's configuration", default=False)
 
 
 def is_course(root: str | Path) -> bool:

@@ -1,4 +1,7 @@
-"""Where stock nbgrader comes in: what only it can run, and taking over the scores that it gave."""
+"""Where stock nbgrader comes in: what only it can run, and taking over the scores that it gave.
+
+nbgrader's converters are slow to import, so that is done only where they are used.
+"""
 
 import logging
 import re
@@ -7,8 +10,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from nbgrader.converters import Autograde, BaseConverter, NbGraderException
-from nbgrader.preprocessors import Execute
 from nbgrader.utils import temp_attrs
 from traitlets.config import Config
 
@@ -86,12 +87,16 @@ def limits_for(course: Course, lesson: str) -> Limits:
     if isinstance(timeout, int | float):
         return replace(limits, seconds=max(limits.seconds, timeout))
     if limits.seconds == Limits().seconds:
+        from nbgrader.preprocessors import Execute
+
         return replace(limits, seconds=max(limits.seconds, Execute.timeout.default_value))
     return limits
 
 
 def autograde(course: Course, submission: Submission) -> None:
     """Have stock nbgrader grade a submission, unconfined. Raises UserError if it fails."""
+    from nbgrader.converters import Autograde, BaseConverter, NbGraderException
+
     mend_globbing()
     converter = Autograde(coursedir=course.layout, config=course.config, force=True)
     converter.create_student, errors = True, _Errors()
@@ -185,6 +190,8 @@ def _step_names(steps: Sequence[object]) -> list[tuple[str, str]]:
 
 
 def _ignored_options(config: Config, lesson: str) -> Iterator[str]:
+    from nbgrader.converters import Autograde
+
     usual, chosen = Autograde(), Autograde(config=config)
     for option in ("sanitize_preprocessors", "autograde_preprocessors"):
         if _step_names(getattr(chosen, option)) != _step_names(getattr(usual, option)):

@@ -4,9 +4,10 @@ import logging
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
-from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader.plugins import LateSubmissionPlugin
 from sqlalchemy import select
 
 from qpole.classroom.collecting.receipt import Receipt
@@ -144,10 +145,6 @@ class _Book:
         self.due: datetime | None = course.gradebook.find_assignment(lesson).duedate
         self.results = course.records.by_student(Result, lesson)
         self.histories = course.records.by_student(History, lesson)
-        penalties = AssignLatePenalties(config=course.config)
-        penalties.init_plugin()
-        self.plugin = penalties.plugin_inst
-        self.plugin.log = logging.getLogger("qpole.lateness")
 
         self.submissions: dict[str, SubmittedAssignment] = {}
         self.notebooks: dict[str, list[SubmittedNotebook]] = defaultdict(list)
@@ -179,6 +176,15 @@ class _Book:
         for owner, cell, text in course.db.execute(comments.where(Comment.cell_id.in_(keys))):
             if text and owner in owners:
                 self.comments[owners[owner]][keys[cell]] = text
+
+    @cached_property
+    def plugin(self) -> LateSubmissionPlugin:
+        from nbgrader.preprocessors import AssignLatePenalties  # slow to import
+
+        penalties = AssignLatePenalties(config=self.course.config)
+        penalties.init_plugin()
+        penalties.plugin_inst.log = logging.getLogger("qpole.lateness")
+        return penalties.plugin_inst
 
     def absent(self, person: Person) -> Standing:
         granted = self.course.settings.extensions.get(self.lesson, {}).get(person.id)

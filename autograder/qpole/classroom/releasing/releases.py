@@ -13,22 +13,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from warnings import catch_warnings, simplefilter
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.warnings import MissingIDFieldWarning
-from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import is_locked, is_solution, temp_attrs
 from traitlets import import_item
 from traitlets.config import LoggingConfigurable
 
 from qpole.classroom.course import Course, Release, file_digest, write_whole
 from qpole.classroom.gradebook.results import digest_of
+from qpole.classroom.locations import mend_globbing
 from qpole.classroom.releasing.points import Override, set_points
 from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook
+
+if TYPE_CHECKING:
+    from nbgrader.converters import GenerateAssignment
 
 # nbgrader's steps log a traceback before they raise, and the cause is told without it.
 _SILENT = logging.Logger("qpole.release", logging.CRITICAL)
@@ -141,7 +144,10 @@ def _as_nbgrader_would(course: Course, lesson: str) -> Iterator[None]:
         yield
 
 
-def _converter(course: Course, lesson: str, names: Sequence[str]) -> GenerateAssignment:
+def _converter(course: Course, lesson: str, names: Sequence[str]) -> "GenerateAssignment":
+    from nbgrader.converters import GenerateAssignment  # slow to import, and seldom needed
+
+    mend_globbing()
     converter = GenerateAssignment(coursedir=course.layout, config=course.config)
     converter.log = _SILENT
     converter.notebooks = [str(course.notebook("source", lesson, name=name)) for name in names]
@@ -149,13 +155,15 @@ def _converter(course: Course, lesson: str, names: Sequence[str]) -> GenerateAss
 
 
 def _generated(
-    converter: GenerateAssignment,
+    converter: "GenerateAssignment",
     course: Course,
     lesson: str,
     name: str,
     overrides: Mapping[str, Override],
 ) -> tuple[NotebookNode, str]:
     """The notebook at the point where nbgrader would save its cells, and the text to hand out."""
+    from nbgrader.preprocessors import SaveCells
+
     saved: list[NotebookNode] = []
 
     def keep_cells(notebook: NotebookNode, resources: object) -> tuple[NotebookNode, object]:
