@@ -192,7 +192,7 @@ def test_feedback_goes_back_as_the_kind_of_file_that_was_uploaded(room):
     nbformat.validate(book)
     page = book["cells"][0]["outputs"][0]["data"]["text/html"]
     assert "4 of 9 points" in " ".join(page.split())
-    assert page in (room.root / f"feedback/1/{LESSON}/{LESSON}.html").read_text("utf-8")
+    assert "are among the edges" in page and "<svg" not in page
 
 
 @pytest.mark.parametrize(("name", "gets_grade"), [("", True), ("Someone Else", False)])

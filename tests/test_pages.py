@@ -127,6 +127,7 @@ def test_feedback_shows_the_question_the_answer_the_rubric_and_the_comment(room)
     cell_of(book, "question-rows")["attachments"] = {"s.png": {"image/png": PNG}}
     cell_of(book, "digitize")["source"] = "def digitize(value, edges):\n raise NotImplementedError"
     room.submit("ada", book), room.submit("bo", b'{"cells": [')
+    room.submit("di", notebook(bins="def bins(*_): return 1 / 0"))
     room.qpole("grade"), room.qpole("mark", "02")
     imported(room, marks_for(page_data(room), "rows", [1], comment="**good**\nand $x^2$"))
     room.submit("cy", notebook()), room.qpole("feedback")
@@ -136,6 +137,7 @@ def test_feedback_shows_the_question_the_answer_the_rubric_and_the_comment(room)
     assert "<strong>good</strong><br>" in page and "run the cell again" not in page
     assert (page.count("✓ Earned"), page.count("✗ Not earned")) == (1, 2)
     assert "is cut off" in room.feedback("bo") and "Expecting" not in room.feedback("bo")
+    assert "<th>Raised</th>" in room.feedback("di") and "run" not in room.feedback("di")
     assert "qpole course" not in room.feedback("cy")
     room.mark_by_hand("ada", "question-rows", 3), room.qpole("feedback")
     assert "earned" not in room.feedback("ada").lower().partition("<body>")[2]

@@ -53,7 +53,8 @@ def edges_pair(low: float, high: float, theirs: list[float], ours: list[float]) 
         return f'<text x="0" y="{y + 4}">{title}</text>{span}{ticks}'
 
     return (
-        '<svg width="540" height="100" fill="currentColor" font-size="13" role="img" '
+        '<svg viewBox="0 0 540 100" width="540" style="max-width:100%" role="img" '
+        'fill="currentColor" font-size="13" '
         f'aria-label="Your edges above the expected ones, on the range {low:g} to {high:g}">'
         f"{line('Yours', theirs, 14)}{line('Expected', ours, 66)}</svg>"
     )

@@ -1,5 +1,6 @@
 """What a check concludes, and how that reads."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ class Verdict:
             earlier = ", ".join(self.replaced)
             note = (
                 f"This was checked with the reference in place of earlier work that does not pass "
-                f"yet. Go back to {earlier} before you run it for real."
+                f"yet. Go back to {earlier}, and fix that too."
             )
             parts.append(textwrap.fill(note, WIDTH))
         return "\n\n".join(part for part in parts if part)
@@ -62,6 +63,14 @@ def _row(label: str, text: str) -> str:
         for piece in textwrap.wrap(line, WIDTH - 12, subsequent_indent="    ")
     ]
     return f"  {label:<10}" + ("\n" + " " * 12).join(lines)
+
+
+def rows_in(block: str) -> list[tuple[str, str]]:
+    """The labels and texts of a paragraph of evidence, with its long lines joined again."""
+    unwrapped = block.replace("\n" + " " * 16, " ").replace("\n" + " " * 12, "\0")
+    rows = [re.fullmatch(r"  ([A-Z][a-z ]{8}) (.*)", line) for line in unwrapped.split("\n")]
+    found = [(row[1].strip(), row[2].replace("\0", "\n")) for row in rows if row]
+    return found if len(found) == len(rows) else []
 
 
 class CheckFailed(AssertionError):

@@ -273,6 +273,7 @@ def _as_notebook(page: str) -> bytes:
     body = re.sub(r"(?s)\A.*?<body[^>]*>|</body>.*", "", page).strip()
     # JupyterLab strips MathML from a notebook that is not yet trusted, and typesets LaTeX.
     body = re.sub(r'(?s)<math[^>]*? alttext="([^"]*)".*?</math>', _as_latex, body)
+    body = re.sub(r"(?s)<svg.*?</svg>", "", body)  # it would keep only the labels
     data = {"text/html": body, "text/plain": "Open this notebook in JupyterLab."}
     cell = {
         "cell_type": "code",
@@ -282,5 +283,6 @@ def _as_notebook(page: str) -> bytes:
         "execution_count": None,
         "outputs": [{"output_type": "display_data", "data": data, "metadata": {}}],
     }
-    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # or Jupyter asks
+    notebook = {"cells": [cell], "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1).encode()

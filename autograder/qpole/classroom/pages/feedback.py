@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from qpole.checks.verdict import rows_in
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.gradebook.ledger import NO_RESPONSE, Ledger
 from qpole.classroom.gradebook.log import MarkLog
@@ -124,7 +125,13 @@ class _Writer:
 
 
 def _blocks_of(verdict: str) -> Iterator[Markup]:
-    """A check's text, whose sentences fit the screen and whose rows keep their columns."""
+    """A check's text, laid out again so that it fits any screen."""
     for block in verdict.split("\n\n"):
-        is_rows = re.search(r"^ |\S  +\S", block, re.M)
-        yield as_code(block) if is_rows else Markup("<p>{}</p>").format(with_code(block))
+        if rows := rows_in(block):
+            row = Markup("<tr><th>{}</th><td><pre>{}</pre></td></tr>")
+            cells = Markup().join(row.format(label, text) for label, text in rows)
+            yield Markup('<table class="evidence">{}</table>').format(cells)
+        elif re.search(r"^ |\S  +\S", block, re.M):  # a score card, in columns
+            yield as_code(block)
+        else:
+            yield Markup("<p>{}</p>").format(with_code(block))
