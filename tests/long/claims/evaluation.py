@@ -131,5 +131,5 @@ def claim_the_best_of_twenty_looks_better(seeds):
 
 def claim_the_sliders_can_reach_70(seeds):
     """Can you get the median below 70?"""
-    found = speed(Recipe((4, 4, 4, 4), mirror=True, epsilon_start=0.1), others(seeds))
+    found = speed(Recipe((4, 4, 4, 4), mirror=True, epsilon_start=0.1), others(seeds, 4000))
     return found.high < 70, f"4 bins, mirroring, first epsilon 0.1: {found}"
