@@ -304,9 +304,11 @@ def _collect(arguments: Arguments) -> int:
 
 def _grade(arguments: Arguments) -> int:
     """Grade what is in submitted/ into nbgrader's gradebook."""
-    from qpole.classroom.grading import grade
+    from qpole.grader.runner import head_start
 
-    with _here() as course:
+    with head_start(), _here() as course:
+        from qpole.classroom.grading import grade
+
         lessons, only = course.lessons(arguments.lesson), arguments.student
         if only and not any(only in course.submitters(lesson) for lesson in lessons):
             raise UserError(f"Nothing has been submitted by a student with the ID {only!r}.")

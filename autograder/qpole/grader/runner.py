@@ -26,6 +26,8 @@ _KEPT_VARIABLES = (
     *("USERNAME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "TEMP", "TMP"),
 )
 _CREATE_NEW_PROCESS_GROUP = 0x200  # `subprocess` has this name only on Windows
+_Workplace = tuple[TemporaryDirectory[str], "_ForkServer | None"]
+_spares: list[_Workplace] = []
 
 
 class Unconfinable(UserError):
@@ -40,18 +42,15 @@ class Runner:
             raise Unconfinable("confinement needs Linux")
         self.limits, self.private = limits, str(private.resolve()) if confined else ""
         self.alone = False  # whether nothing else is being marked
-        self._scratch = TemporaryDirectory(prefix="qpole-", ignore_cleanup_errors=True)
+        self._scratch, self._server = _spares.pop() if _spares else _workplace()
         self._open: set[Session] = set()
         self._closed = False
-        self._server = _ForkServer(self._scratch.name) if sys.platform == "linux" else None
 
     def close(self) -> None:
         self._closed = True
         for session in list(self._open):
             session.kill()
-        if self._server:
-            self._server.close()
-        self._scratch.cleanup()
+        _vacate(self._scratch, self._server)
 
     @contextmanager
     def session(
@@ -92,6 +91,28 @@ class Runner:
                 raise RuntimeError("the worker process did not start")
             threading.Thread(target=session.watch, daemon=True).start()
             yield session
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Let the next Runner's server load its libraries while the caller loads its own."""
+    _spares.append(_workplace())
+    try:
+        yield
+    finally:
+        while _spares:
+            _vacate(*_spares.pop())
+
+
+def _workplace() -> _Workplace:
+    scratch = TemporaryDirectory(prefix="qpole-", ignore_cleanup_errors=True)
+    return scratch, _ForkServer(scratch.name) if sys.platform == "linux" else None
+
+
+def _vacate(scratch: TemporaryDirectory[str], server: "_ForkServer | None") -> None:
+    if server:
+        server.close()
+    scratch.cleanup()
 
 
 class _ForkServer:

@@ -40,7 +40,9 @@ def preload(name: str) -> None:
     curriculum = built_in()
     if exercise := curriculum.exercises.get(name):
         cases = exercise.cases_for(PUBLIC_SEED)
-        probe(exercise, lambda *_: None, cases[:1])
+        # What Python does on a first run is then done once here, and not in every child.
+        examples = [mistake.examples[0] for mistake in exercise.mistakes if mistake.examples]
+        probe(exercise, next(iter(examples), None), [c for c in cases if not c.costly], {}, 1)
         for case in cases:
             exercise.expected(case)
     elif name in curriculum.warm_ups:
