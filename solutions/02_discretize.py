@@ -243,7 +243,7 @@ Here is what happens to the same observations with other numbers of bins. The *m
 value: half of the visited rows have that many visits or fewer.
 """
 
-# %%
+# %% shown_with="rows"
 print("bins   rows in the table   rows visited   median visits to those")
 for num in (2, 6, 12, 30):
     finer = [bins(low, high, num) for low, high in recipe.ranges]

@@ -396,7 +396,7 @@ tosses a coin at each step, for 200 episodes, and never looks at its table to ch
 
 # %% ask="wanderer-values"
 
-# %%
+# %% shown_with="wanderer"
 rng = np.random.default_rng(0)
 table = np.array(make_q_table(6, 2, rng), dtype=float)
 for _ in range(200):

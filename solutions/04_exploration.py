@@ -192,7 +192,7 @@ and a table that starts at zero.
 # %% ask="best-schedule"
 
 
-# %%
+# %% shown_with="schedules"
 def following(schedule):
     return lambda values, episode, rng: decide_action(values, schedule(episode), rng)
 

@@ -2,8 +2,8 @@
 r"""
 # Lesson 06: The training loop
 
-Your agent can act and it can learn, but nothing has yet told it what we want, or given it any
-practice. This lesson supplies both. At the end, a program that you wrote keeps the pole up.
+In lesson 05, a borrowed loop told your agent what we want, and gave it practice. Now you write that
+loop and its reward yourself. At the end, a program that you wrote keeps the pole up.
 
 **By the end you can:**
 
@@ -174,7 +174,7 @@ drawn as your loop runs.
 
 # %% ask="curve-shape"
 
-# %%
+# %% shown_with="relapses"
 recipe = Recipe()
 environment = Environment(recipe, seed=0)
 with pictures.live_curve(environment, recipe):
@@ -201,7 +201,9 @@ pictures.film(greedy_policy(environment.agent.brain), seed=0, save_as="my_cartpo
 # %% [markdown]
 r"""
 Nobody told the agent which way to push. It learned that from one reward at the end of each episode.
-Most agents keep the pole up for all 200 steps of such a film. If yours did not, try another `seed`.
+Most agents keep the pole up for all 200 steps of such a film. If yours did not, change `seed` in
+`pictures.film`, to give the same agent another start. One film is not a test, and lesson 07 gives a
+fair one.
 
 ### Question: failing after a success
 

@@ -94,11 +94,10 @@ pictures.histograms(
 
 # %% [markdown]
 r"""
-## "Ten in a row" is not "solved"
+## A fair test
 
-Nearly every run reaches its streak. But the agent was still changing during those ten episodes, and
-we gave it hundreds of chances to get lucky. A fair test is different in three ways: the table is
-**frozen**, the agent is **greedy**, and the episodes are **new**.
+Nearly every run reaches its streak. But how good is the agent that it leaves? A fair test
+differs from training in three ways: the table is **frozen**, the agent is **greedy**, and the episodes are **new**.
 
 ### Exercise: `evaluate`
 
@@ -123,8 +122,8 @@ argument so that every agent can take the same test.
 
 # %% [markdown]
 r"""
-The sweep above gave each of its agents such a test, of 100 episodes, and kept the results in
-`runs.greedy_means`.
+The sweep above gave each of its agents such a test, of 100 episodes. `evaluate_steps=200` set the
+time limit of each episode. The mean lengths are in `runs.greedy_means`.
 An agent **passes** if it averages 195 steps or more.
 """
 
@@ -259,7 +258,7 @@ with some fields changed.)
 # %% ask="small-eta"
 
 
-# %%
+# %% shown_with="evidence"
 def pass_rate(trial):
     return percent_interval(trial.greedy_means >= 195)
 
@@ -300,13 +299,16 @@ r"""
 
 We kept the other choices in Ogawa's book, and some of them are odd:
 
-- A fall on steps 195 to 200 earns +1. With `success_steps=200`, only one on the very last step does.
+- A fall on steps 195 to 200 earns +1. With `success_steps=200`, a fall earns +1 only on step 200. The
+  streak then needs episodes of 200 steps too.
 - The +1 depends on a clock that the state does not hold, so the reward is not Markov. It goes to
-  whichever row the agent happens to be in. `success_reward=0` removes it.
+  whichever row the agent happens to be in. `success_reward=0` removes the +1. (The clock still
+  matters a little, because a late fall then earns 0 and not −1.)
 - The proof that Q-learning reaches the true values assumes that every action keeps being tried, that
   η shrinks over time, and that the state is Markov. Our η is constant, and our bins lose detail.
 
-Each recipe below changes one thing. One change is new. The physics is the same in a mirror, so we can
+Each recipe below changes one thing. Some test the choices above, and others change the exploration or
+the bins. The last needs explaining. The physics is the same in a mirror, so we can
 change the sign of all four numbers, swap the action, and learn from that step too. That is **mirroring**.
 
 Each recipe gets 300 seeds of its own, and two measures: how soon it stops, and how many of its agents
@@ -315,7 +317,7 @@ pass after a budget of 200 episodes. This cell may take half a minute.
 
 # %% ask="five-bins"
 
-# %%
+# %% shown_with="evidence"
 narrow_angle = ((-2.4, 2.4), (-3.0, 3.0), (-0.21, 0.21), (-2.0, 2.0))
 recipes = {
     "default": Recipe(),
@@ -374,18 +376,18 @@ sooner. They conclude that 0.2 is better.
 1. Use this lesson's results to say why that does not follow.
 2. Which learning rate stops sooner? Give evidence with intervals.
 3. Another classmate looks at the test at each agent's own stop, and concludes that η = 0.2 gives worse
-   agents however long it trains. Is that right?
+   agents however long it trains. Why can that test not show this? What do the other two tests show?
 """
 
 # %% [markdown] question="evidence" points=3
 r"""
 1. With the recipe unchanged, the middle 90% of runs stretch from about 90 to 380 episodes. So two
    single runs often differ by 60 through luck alone.
-2. η = 0.5. With η = 0.2 the median is about 100 episodes higher, and the interval on that difference
-   is far from 0.
+2. η = 0.5. Its median is 160 episodes (150 to 171), against 272 (251 to 284) for η = 0.2. The
+   interval on the difference, about 90 to 130, excludes 0.
 3. No. That test takes each agent at its own first streak, which is not an equal budget. After 200
-   episodes η = 0.2 is well behind, but after 1,000 it passes about as often as η = 0.5, or a little
-   more often. It is slower, not worse.
+   episodes η = 0.2 is well behind, but after 1,000 it passes a little more often than η = 0.5, by 7
+   percentage points (1 to 13). It is slower, not worse.
 
 **Marking guide**
 

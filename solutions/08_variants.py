@@ -117,8 +117,10 @@ $1 - \varepsilon$, and otherwise picks evenly among all $n$ actions, the best in
 
 $$\text{target} = r + \gamma \left[ (1 - \varepsilon) \max_{a'} Q(s', a') + \frac{\varepsilon}{n} \sum_{a'} Q(s', a') \right].$$
 
-With the row $[2, 6]$ and $\varepsilon = 0.2$, the bracket is $0.8 \times 6 + 0.2 \times 4 = 5.6$,
-and the target is $1 + 0.9 \times 5.6 = 6.04$.
+With the row $[2, 6]$ and $\varepsilon = 0.2$, the row's mean is 4. So the bracket is
+$0.8 \times 6 + 0.2 \times 4 = 5.6$,
+and the target is $1 + 0.9 \times 5.6 = 6.04$. Counted action by action, action 0 has probability
+$0.2 / 2 = 0.1$, and action 1 has the other 0.9. That gives the same 5.6.
 
 A **backup diagram** shows what a target is made from. Open circles are states, and dots are actions.
 Value flows from the bottom to the top. Here are our three targets for that example.
@@ -154,14 +156,15 @@ Cliff walking is a grid of 4 rows and 12 columns, with a cliff along the bottom 
 the goal. The four actions move up, right, down and left. Each step earns −1. Stepping off the cliff
 earns −100, and puts you back at the start. We stop an episode after 200 steps.
 
-Each method trains on 20 seeds, with ε = 0.1, η = 0.5 and γ = 1. SARSA uses your loop. The other two
+Each method trains for 400 episodes on each of 20 seeds, with ε = 0.1, η = 0.5 and γ = 1. The "late
+reward" is the mean reward per episode over the last 200. SARSA uses your loop. The other two
 use `walk_the_cliff`, which is the same loop with another target. Afterwards we follow each table
 greedily, to see its route.
 """
 
 # %% ask="cliff-winner"
 
-# %%
+# %% shown_with="cliff"
 from statistics import mode
 
 from qpole.experiments.cliff import greedy_route, make_cliff, route_counts, walk_the_cliff
@@ -219,8 +222,9 @@ SARSA's table never settles. After some unlucky next actions, a useless action s
 wall can look best. While the agent trains, that action soon loses value, and the agent moves on. With
 a frozen table, it repeats that action for ever.
 
-Here are two of the tables. Each square shows its greedy action, and its highest value, which is the
-table's estimate of the state's value $V(s)$. Compare the squares beside the cliff.
+Here are two of the tables. Each square shows its greedy action, and that action's value. Q-learning's
+value assumes greedy play afterwards. SARSA's assumes that the agent goes on exploring. Compare the
+squares beside the cliff.
 """
 
 # %%
@@ -232,7 +236,9 @@ r"""
 
 1. Explain Q-learning's route, and the reward that it earns while training, from its target.
 2. What happens to SARSA's *target* as ε shrinks to 0? Must its *route* then become Q-learning's? Give
-   a reason. You can try it in a new cell: `train_sarsa(seed, np.linspace(0.1, 0, 400))`.
+   a reason. To try it, run `table, _ = train_sarsa(0, np.linspace(0.1, 0, 400))` in a new cell, and
+   then `pictures.cliff_routes({"SARSA": greedy_route(table)})`. The first argument is the seed, so
+   try several.
 """
 
 # %% [markdown] question="cliff" points=2
@@ -482,7 +488,8 @@ r"""
 ### Question: what is general?
 
 1. List what had to change to go from CartPole to MountainCar, and what did not.
-2. ε is soon near zero, and every step earns the same −1. So how does a car ever find the flag?
+2. ε is soon near zero, and every step earns the same −1. So how does a car with the usual table ever
+   find the flag? Why does a car whose table starts at −200 not find it?
 """
 
 # %% [markdown] question="general" points=1
@@ -497,7 +504,7 @@ r"""
 **Marking guide**
 
 - 0.5 points: says that the task's description changed, and that the learning rule did not.
-- 0.5 points: says that optimistic starting values drive the car to new states.
+- 0.5 points: says that optimistic starting values drive the car to new states, and that low ones do not.
 
 The optimistic starting values may be named or described.
 """

@@ -38,10 +38,10 @@ pictures.parts_and_signs()
 r"""
 | Sign | Watches | In a healthy agent |
 | --- | --- | --- |
-| Rows for random play | the state index, and nothing else | about 60 to 70, as in lesson 02 |
+| Rows for random play | how an observation becomes a row: the bins and the state index | about 60 to 70, as in lesson 02 |
 | Late actions that are not greedy | the choice of action | about $\varepsilon / 2$ |
 | Lowest and highest value | the reward and the target | from near −1 to about 1, or up to about 2 (see below) |
-| Gap between a row's two values | the update | clearly above zero, since a preference *is* a gap |
+| Gap between a row's two values | the update | about 0.3. A random table has this gap too, so only a very different one tells you something |
 | Rows that training changed | everything | about 100 to 250, of the 1,296 |
 
 The last three signs can also be moved by other parts, because an agent that falls early learns
@@ -49,7 +49,8 @@ different values. So look for a number that a healthy part could *not* produce, 
 just for an unusual one.
 
 **Rows for random play.** We record 200 random episodes once, and count the different rows that an
-agent's index gives to them. Learning has no part in it, so no other fault can move this sign.
+agent's index gives to them. Learning has no part in it, so a fault in the choice, the reward or the
+update cannot move this sign.
 
 **Actions that are not greedy.** In episode 249, $\varepsilon = 0.5 / 250 = 0.002$. Half of the random
 picks are the best action anyway, so about 0.1% of actions should differ from it.
@@ -92,7 +93,9 @@ that was never updated is the very same number, with no rounding to allow for.
 r"""
 ## Four patients
 
-First see how much healthy agents differ, so that you do not mistake luck for a fault. Here are three
+First see how much healthy agents differ, so that you do not mistake luck for a fault. The lowest
+value, the highest value and the gap use only the rows that training changed. "Not greedy" counts the
+last 1,000 actions. Here are three
 seeds. Every agent in this lesson trains for 250 episodes.
 """
 
@@ -118,7 +121,7 @@ r"""
 Now patients A to D. Each has one fault. To see one on another seed, use `admit(letter, seed)`.
 """
 
-# %%
+# %% shown_with="curves"
 examine({letter: admit(letter) for letter in "ABCD"})
 
 # %% [markdown]
@@ -151,7 +154,8 @@ r"""
 different totals. C has values far above 1, so something is added at every step. D has no gap at all,
 so it cannot prefer either action. D has also changed few rows, but its index is healthy: it always
 pushes one way, and falls at once. A, B and D have values near −1, so their updates happen and their falls
-are punished. Neither of those two faults could raise C's values so far.
+are punished. C's lowest value is near 0, as it would be if falls were never punished. But that fault
+could not lift a value far above 1.
 """
 
 # %% [markdown]
@@ -165,8 +169,9 @@ fixed.)
 
 ### Patient E
 
-This agent acts greedily and its values are in range, yet it learns almost nothing. In the tiny
-input, action 0 in state 0 earns 1 and leads to state 1. With η = 0.25 and γ = 0.9, the target is
+This agent acts greedily and its values are in range, yet it learns almost nothing. In the tiny input,
+state 0's row is $[2, 3]$ and state 1's is $[4, 10]$. Action 0 in state 0 earns 1, and leads to state
+1. With η = 0.25 and γ = 0.9, the target is
 $1 + 0.9 \times 10 = 10$, the TD error is $10 - 2 = 8$, and the cell should become 4.
 """
 

@@ -104,7 +104,8 @@ The grey band is the first recipe's interval. Two intervals that are apart show 
 that overlap a little may still differ, so use more seeds before you reject an idea.
 
 Now continue in the cell below, which starts with one idea as an example. Change one thing at a time,
-keep what helps, and make notes as you go. Some things to ask:
+keep what helps, and make notes as you go. A change that hurts now may help later, so try it again
+after you change the bins. Some things to ask:
 
 - In lesson 02, which variables really moved before the pole fell?
 - Which distinctions does a good policy really need? Look back at your maps in lesson 05.
@@ -113,7 +114,7 @@ keep what helps, and make notes as you go. Some things to ask:
 - Does it still need random actions?
 """
 
-# %%
+# %% shown_with="reasons"
 compare({"mirrored": mirrored, "and γ = 0.95": replace(mirrored, gamma=0.95)})
 
 # %% [markdown]
@@ -125,7 +126,7 @@ cell: a grader does not repeat your experiments, so it must not depend on them. 
 rules, and `score` prints your card and your points.
 """
 
-# %% exercise="my_recipe" points=10
+# %% exercise="my_recipe" points=10 shown_with="reasons"
 
 # %% [markdown] why="my_recipe"
 r"""
@@ -176,8 +177,9 @@ and without it, and explain the effect in terms of rows, visits or values.
 # %% [markdown] question="reasons" points=3
 r"""
 I undid one choice at a time, from a median of 13 episodes and 100% steady agents. Exploring from
-ε = 0.5 gives about 70 episodes, because random pushes break streaks, and good actions are blamed for
-the falls. Six bins for each of the cart's variables give about 25 episodes, and about 7% steady. A
+ε = 0.5 gives about 70 episodes, because random pushes break streaks. They also lead to states where
+even the right action fails. With only six rows, those falls probably lower the same cells that good
+play uses. Six bins for each of the cart's variables give about 25 episodes, and about 6% steady. A
 longer episode drifts into rows that training hardly visited, where the agent has no rule. Without
 mirroring, about 60% are steady, because the two sides are learned separately and can get
 different rules.
@@ -212,7 +214,7 @@ show the course's model answer, which meets all ten thresholds.
 
 # %% ask="long-episodes"
 
-# %%
+# %% shown_with="costs"
 from qpole.experiments.score_card import endurance
 
 limits = [200, 500, 1000, 2000, 5000]
@@ -254,8 +256,9 @@ and say what your design gave up for it.
 r"""
 It ends with the pole upright and the cart at the end of the track. The agent cannot see the cart, so
 it cannot correct a slow drift. And training episodes of 200 steps are too short for the drift to be
-punished. I would give the cart's position and velocity a few bins, and train on longer episodes.
-That multiplies the rows, so learning would be slower.
+punished. I would give the cart's position and velocity a few bins, and train on longer episodes, so
+that the new rows are visited. Bins alone are not enough: above, they left few agents steady. More
+rows and longer episodes would both make training slower.
 
 **Marking guide**
 

@@ -285,7 +285,7 @@ We need a longer walk: 19 states, with −1 for leaving on the left. The table i
 start of learning. State 14 is really worth 0.5. Here are its targets, from 200 walks for each seed.
 """
 
-# %%
+# %% shown_with="bias-and-variance"
 long_walk = RandomWalk(size=19, left_reward=-1)
 zeros, ns = np.zeros(19), [1, 2, 4, 8, 16, 32, 64, 128, 256, 512]
 bias, spread = [], []
@@ -314,7 +314,7 @@ function as the target of an update. It measures the mean error over the first t
 # %% ask="best-n"
 
 
-# %%
+# %% shown_with="bias-and-variance"
 def n_step_update(values, states, rewards, eta, gamma, n):
     for t in range(len(states)):
         error = n_step_return(values, states, rewards, t, n, gamma) - values[states[t]]

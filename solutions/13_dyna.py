@@ -422,7 +422,7 @@ Before you write any code, decide three things. What is a state? How will the ag
 happens when an episode ends?
 """
 
-# %% exercise="train_courier" points=6 blank=true
+# %% exercise="train_courier" points=6 blank=true shown_with="courier-design"
 
 # %% [markdown] why="train_courier"
 r"""
@@ -445,7 +445,7 @@ Here is what your agent learns in the warehouse above, and then how many real st
 different warehouses. This part is not graded. Can you make the curve rise sooner?
 """
 
-# %%
+# %% shown_with="courier-design"
 courier = train_courier(Warehouse(seed=0, budget=4000), 4000, np.random.default_rng(0))
 maps = {}
 for title, carrying in (("without the parcel", 0), ("with the parcel", 1)):

@@ -35,7 +35,7 @@ Keep the bins wide, but use several grids, each moved a little. A grid is called
 cells are **tiles**. A state lies in exactly one tile of each tiling. Those are its **active** tiles.
 
 Two states that are close share most of their active tiles, so what we learn about one will reach the
-other. But they do not share all of them, so we can still tell them apart.
+other. But unless they are very close, they do not share all of them, so we can still tell them apart.
 
 How far should each tiling move? Its **offset** is measured in tile widths. With $T$ tilings, we move
 in steps of $1 / T$. If every variable moved equally, the tilings would line up along a diagonal, and
@@ -78,8 +78,9 @@ pictures.tilings(tile_offsets(4, 2), point=(2.4, 1.6))
 # %% [markdown]
 r"""
 The black square is the range of two variables, and the dot is one state. Its four active tiles are
-large, but the area that they all share is small. A tiling that has been moved needs one extra tile
-along each variable, to cover the square.
+large, but the area that they all share is small. An offset moves a grid left and down, so it needs
+one extra tile along each variable to cover the square. We give tiling 0 the extra tiles too, so that
+all tilings have the same size.
 
 ## Finding the active tiles
 
@@ -278,8 +279,8 @@ pictures.bands(
 r"""
 ### Question: width and number
 
-1. What decides how far one update reaches: the width of the tiles, or the number of tilings? What
-   decides how close two states can be, and still get different values?
+1. What decides how far one update reaches: the width of the tiles, or the number of tilings? Along
+   one variable, what decides how far apart the places are at which the value can change?
 2. With 4 variables, compare 8 tilings of `num_bins = (6, 6, 6, 6)` with a table of 48 bins per
    variable. How many rows does each need?
 """
@@ -290,6 +291,7 @@ r"""
    one width away along each variable. Two states differ once any tiling has an edge between them.
    Along a variable, those edges are one width divided by the number of tilings apart.
 2. The tilings need 8 × 7⁴ = 19,208 rows. The table needs 48⁴ = 5,308,416, which is 276 times as many.
+   The saving has a price: the tilings cannot give every small cell a value of its own.
 
 **Marking guide**
 
@@ -388,7 +390,8 @@ pictures.bands(
 # %% [markdown]
 r"""
 With −1 a step and $\gamma = 1$, a value is minus the number of steps still to go. Here is that number,
-as one of your agents estimates it. The estimates started at 0, so they are still too low. Sutton and
+as one of your agents estimates it. The agent still expects fewer steps than it really needs, because
+its estimates started at 0. Sutton and
 Barto draw the same thing in their Figure 10.1.
 """
 
@@ -467,7 +470,9 @@ task = Recipe(max_steps=5000, success_steps=5000, streak_goal=10, max_episodes=4
 # %% [markdown]
 r"""
 These settings came from a search over several hundred. The tiles are very wide: along the cart's
-position, one tile is a third of the track. The detail comes from the 32 tilings. The position is clipped
+position, one tile is a third of the track. In lesson 10, one bin meant that a variable was ignored.
+Here it does not, because each tiling has an edge at a different place. The detail comes from the 32
+tilings. The position is clipped
 at ±0.8 m, so beyond that the agent knows only which side it is on.
 
 The loop is lesson 06's. The full `task` stops after 10 episodes in a row that last 5,000 steps. That is 25
@@ -523,7 +528,8 @@ pictures.lines(
 
 # %% [markdown]
 r"""
-Most agents pass this test, but not all: try another seed, and see. One run proves little, so
+After this short training, most agents pass the test, but not all. Change `seed=3`, and run both cells
+again. One run proves little, so
 `tile_sweep` trains a compiled copy of this agent on the full `task`, with seeds that the search did
 not use, and tests each agent twice.
 
@@ -538,7 +544,7 @@ from qpole.experiments.tile_sweeps import tile_sweep
 seeds = range(5000, 5020)
 hidden_cart = replace(pole, ranges=((100, 101), (100, 101), *pole.ranges[2:]))
 sweeps = {
-    "as above": tile_sweep(pole, task, seeds, tests=2),
+    "the full task": tile_sweep(pole, task, seeds, tests=2),
     "cart hidden": tile_sweep(hidden_cart, task, seeds, tests=2),
     "one tiling": tile_sweep(replace(pole, num_tilings=1), task, seeds, tests=2),
     "200-step episodes": tile_sweep(pole, Recipe(max_episodes=400), seeds, tests=2),
@@ -557,7 +563,8 @@ r"""
 
 1. The agents with 200-step episodes have the same tiles, and stop training sooner. Use your figure to
    say how they do in the long test, and explain why.
-2. The agent with one tiling sees all four variables too. Why does it fail?
+2. The agent with one tiling is given all four variables too. Why does it fail? Think about which
+   angles share one of its tiles.
 """
 
 # %% [markdown] question="balance" points=2
@@ -574,8 +581,9 @@ r"""
 - 0.5 points: says that short episodes hide the failures that take longer, such as a slow drift.
 - 1 point: says that one tiling's tiles hold states that need different actions.
 
-Mark against the student's own figure, whose details vary. For the second item, accept that a drift
-is not punished, or that the states of a long test are not visited.
+Mark against the student's own figure, whose details vary. For the second item, accept that a drift is
+not punished, that the states of a long test are not visited, or that these agents train for far fewer
+steps. For the last, also accept that one tiling can hardly tell where the cart is.
 """
 
 # %% [markdown]

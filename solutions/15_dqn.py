@@ -115,7 +115,9 @@ The chain rule gives the gradient, if we go through the network backwards. That 
 | $b_1$ | the sum of the rows of $E$ | as for $b_2$ | $[0.25, 0]$ |
 
 $H^\top$ is $H$ **transposed**, with its rows and columns swapped: `hidden.T` in NumPy. The lines for
-$W_2$ and $b_2$ are lesson 14's rule, error times feature. Only the way back to $W_1$ is new.
+$W_2$ and $b_2$ are lesson 14's rule, error times feature. Take care with the sign. Lesson 14 used
+target minus value, and added the step. Here we use value minus target, and subtract it. The result is
+the same. Only the way back to $W_1$ is new.
 """
 
 # %% ask="dqn-gradient"
@@ -289,7 +291,9 @@ target is $0.9 \times 2 = 1.8$, so $w$ becomes $1 + 0.1 \times (1.8 - 1) = 1.08$
 # %% [markdown]
 r"""
 If we replay that step, and never the steps that follow it, nothing corrects the second value. Three
-things came together: function approximation, bootstrapping, and off-policy learning. Sutton and
+things came together. The two states share a weight (function approximation). The target uses an
+estimate (bootstrapping). And we update one step again and again, but not the steps that the policy
+would take next (off-policy learning). Sutton and
 Barto call them the **deadly triad**, because together they can make values grow without limit. A DQN
 has all three.
 
@@ -299,8 +303,8 @@ only for the targets.
 $$y = r + \gamma \max_{a'} Q(s', a'; \mathbf{w}^-).$$
 
 The copy is renewed from time to time. In between, the targets stay fixed, as the wave above did. So a
-value cannot raise its own target until the next copy. That only slows the growth, and it also slows the
-spread of true values.
+value cannot raise its own target until the next copy. This often makes learning more stable, though
+it is no guarantee.
 
 ## The agent
 
@@ -373,7 +377,8 @@ pictures.lines(
 
 # %% [markdown]
 r"""
-Most runs reach ten successes in a row within 100 episodes, where the table needed about 160. A few
+Most runs reach ten successes in a row within 100 episodes, where the table needed about 160. That is
+not a fair race: the DQN learns from 32 transitions at each step, and has another γ. A few
 have not reached it after 200. Your curve may differ from a friend's even with the same seed,
 because tiny differences in rounding grow during training.
 
@@ -465,7 +470,8 @@ r"""
    from only once, and the many similar steps that follow it change the same weights, so it is soon
    forgotten.
 2. On CartPole, with these settings and 40 episodes, we saw no benefit from the target network. But 10
-   seeds that differ so widely cannot show a small effect. And we tried only one easy task, with one
+   seeds that differ so widely can miss even a difference of 25 steps. And we tried only one easy
+   task, with one
    small network and γ = 0.9. On another task, the values may grow without limit.
 3. Use `capacity=32`. A batch then holds many different transitions, but all are recent. If that is as
    bad as `capacity=1`, then it is the old transitions that matter.
@@ -489,8 +495,9 @@ training, and settings that were not varied. The run may use a small memory, or 
 r"""
 ### Question: table, tiles or network?
 
-1. Your DQN learns from transitions that an older policy produced. Why is its target still right, and
-   why would SARSA's target, with the stored next action, not be?
+1. Your DQN learns from transitions that an older policy produced. Why is its target still right?
+   SARSA (lesson 08) uses the value of the action that was really taken next, in place of the max. If
+   we stored that action too, why would SARSA's target be wrong?
 2. For each of the three ways to hold values, say which states' values one update can change.
 3. Give one reason to choose tiles over a network for a new task, and one reason to choose a network.
 """
@@ -502,8 +509,8 @@ r"""
    target would follow that policy, and not today's.
 2. In a table, the states in one bin. With tiles, the states that share an active tile, which are all
    nearby. In a network, possibly every state.
-3. With a few variables, tiles are cheap and have few settings, and learning in one area cannot damage
-   a distant one. With many variables, as in an image, there would be far too many tiles, and a
+3. With a few variables, tiles are cheap to compute, and we decide how far one update reaches. With
+   many variables, as in an image, there would be far too many tiles, and a
    network can find out which combinations matter.
 
 **Marking guide**

@@ -96,3 +96,12 @@ def test_a_search_from_zero_fails_even_if_no_random_case_shows_it(seed):
     exercise, mistake = find_mistake("improve_policy.best-starts-at-zero")
     piece = program_with(exercise.example_source(mistake.examples[0]))[exercise.id]
     assert not judge(exercise, probe(exercise, piece, seed), seed).passed
+
+
+@pytest.mark.parametrize("name", ["evaluate_policy", "value_iteration"])
+def test_the_size_of_the_largest_change_is_not_the_largest_size_of_a_change(name):
+    source = EXERCISES[name].source
+    swapped = source.replace("np.abs(values - before).max()", "abs((values - before).max())")
+    assert swapped != source
+    with pytest.raises(CheckFailed):
+        check(name, program_with(swapped)[name])

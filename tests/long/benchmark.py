@@ -99,16 +99,18 @@ def training(folder):
     assert result.lengths == lengths
     print(f"Environment: {sum(lengths) / ours:,.0f} steps/s, {plain / ours:.1f}x the plain port")
 
-    def vector_rate():
-        envs = gym.make_vec("CartPole-v1", 1000, vectorization_mode="vector_entry_point")
+    def vector_rate(count):
+        envs = gym.make_vec("CartPole-v1", count, vectorization_mode="vector_entry_point")
         envs.reset(seed=0)
-        actions = np.random.default_rng(0).integers(2, size=(2000, 1000))
+        actions = np.random.default_rng(0).integers(2, size=(4_000_000 // count, count))
         return actions.size / timed(lambda: all(envs.step(row) for row in actions))[0]
 
     def sweep_rate(recipe, seeds):
         seconds, runs = timed(sweep, recipe, range(seeds))
         return sum(map(sum, runs.lengths)) / seconds, seconds
 
+    for count in (100, 300, 1000, 3000, 10_000):
+        print(f"Gymnasium with {count} carts: {vector_rate(count) / 1e6:.1f}M steps/s")
     timed(sweep, Recipe(), [0])
     recipes = {
         "default": Recipe(),
@@ -117,9 +119,10 @@ def training(folder):
         "10 bins, linear": Recipe(num_bins=(10,) * 4, epsilon_schedule="linear"),
         "constant 0.3": Recipe(epsilon_schedule="constant", epsilon_start=0.3),
         "BEST": BEST,
+        "5,000 bins": Recipe(num_bins=(1, 1, 2, 5000)),
     }
     for name, seeds in [*((name, 1000) for name in recipes), ("default", 10_000), ("BEST", 10_000)]:
-        trials = [(vector_rate(), *sweep_rate(recipes[name], seeds)) for _ in range(3)]
+        trials = [(vector_rate(seeds), *sweep_rate(recipes[name], seeds)) for _ in range(3)]
         theirs, ours, seconds = np.median(trials, axis=0)
         rates = f"{ours / 1e6:.1f}M steps/s, {ours / theirs:.1f}x Gymnasium's {theirs / 1e6:.1f}M"
         print(f"sweep {name}, {seeds} seeds: {seconds:.2f} s, {rates}")
@@ -143,7 +146,7 @@ def student(folder):
     print(f"progress, untouched: {command('qpole', 'progress', folder)[0]:.1f} s")
     for lesson in LESSONS:
         (folder / f"{lesson}.ipynb").write_bytes(as_bytes(notebook(lesson)))
-    print(f"progress, all ten answered: {command('qpole', 'progress', folder)[0]:.1f} s")
+    print(f"progress, all answered: {command('qpole', 'progress', folder)[0]:.1f} s")
     print(f"explain: {command('qpole', 'explain', 'bins')[0]:.1f} s")
     for film in ("a.mp4", "a.gif"):
         print(f"train {film}: {command('qpole', 'train', '--video', folder / film)[0]:.1f} s")
@@ -186,13 +189,14 @@ def _course(folder, lesson, size):
 
 
 def classroom(folder):
-    print(f"init, ten lessons: {command('qpole', 'course', 'init', folder / 'all')[0]:.1f} s")
+    print(f"init, all lessons: {command('qpole', 'course', 'init', folder / 'all')[0]:.1f} s")
     print(f"demo: {command('qpole', 'course', 'demo', folder / 'demo')[0]:.1f} s")
     for lesson in ("02_discretize", "06_environment"):
         for size in (100, 1000):
             root, collect = _course(folder, lesson, size)
             print(f"{lesson}, {size} submissions")
-            for step in (collect, ["grade"], ["grade"], ["feedback"], ["report"], ["export"]):
+            steps = [["grade"], ["grade"], ["mark", lesson], ["quiz", lesson]]
+            for step in (collect, *steps, ["feedback"], ["report"], ["export"]):
                 wall, cpu, peak = command("qpole", "course", *step, cwd=root)
                 print(f"  {step[0]:10}{wall:6.1f} s wall{cpu:6.1f} s CPU{peak:5.0f} MB")
 

@@ -49,7 +49,10 @@ def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
         heading = re.match(r"#+ (.*)", written.source) if written.cell_type == "markdown" else None
         if heading:
             section, count = re.sub(r"[^a-z0-9]+", "-", heading[1].lower())[:50].strip("-"), 0
-        for name, cell in _cells_for(curriculum, written):
+        made = list(_cells_for(curriculum, written))
+        for question in written.metadata.get("shown_with", "").split():
+            made[0][1].metadata.setdefault("tags", []).append(f"for-question-{question}")
+        for name, cell in made:
             # A cell keeps its id when its text is edited, or when another section changes.
             count += not name
             cell.id = name or f"in-{section}-{count}"

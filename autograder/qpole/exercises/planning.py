@@ -34,6 +34,11 @@ CHAIN: MDP = [
 ]
 # Only the middle state needs more than one sweep.
 MIDDLE: MDP = [[[(1.0, s, 0.0, True)], [(1.0, s, 1.0, s != 1)]] for s in range(3)]
+# Every value falls, but for the end's, which stays at 0.
+TOLL: MDP = [
+    [[(0.5, 0, -1.0, False), (0.5, 1, -1.0, True)], [(1.0, 0, -3.0, False)]],
+    [[(1.0, 1, 0.0, True)], [(1.0, 1, 0.0, True)]],
+]
 SLOW: MDP = [[[(1.0, 0, 0.0, False)], [(1.0, 0, 1.0, False)]]]
 
 
@@ -177,7 +182,7 @@ def _problems(rng: np.random.Generator) -> list[tuple[MDP, float, str]]:
         for actions in (2, 3):
             mdp = _random_mdp(rng, low, high, actions)
             problems.append((mdp, draw(rng, 0.4, 0.75, 2), category))
-    return problems
+    return [*problems, (TOLL, 0.6, "costs")]
 
 
 def _random_policy(rng: np.random.Generator, mdp: MDP) -> np.ndarray:

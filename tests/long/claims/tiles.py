@@ -100,7 +100,7 @@ def claim_each_choice_is_needed(seeds):
         and max(hidden.held.mean(), single.held.mean()) < 0.15
     )
     said = [f"{one.held.mean():.0%} after {np.median(one.episodes):g}" for one in runs]
-    return holds, f"as above, short episodes, cart hidden, one tiling: {', '.join(said)}"
+    return holds, f"the full task, short episodes, cart hidden, one tiling: {', '.join(said)}"
 
 
 def claim_short_episodes_follow_long_ones(seeds):

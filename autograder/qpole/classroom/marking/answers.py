@@ -1,5 +1,6 @@
 """What a student wrote for a question, and the figures that it refers to, as HTML."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from qpole.errors import UserError
 from qpole.grader.notebook import Cell, read_notebook, squeezed
 
 MAX_EXHIBITS = 8
+_HEADING = re.compile(r"^##? ", re.M)
 
 
 @dataclass
@@ -94,10 +96,11 @@ def _with_their_own(cells: list[Cell]) -> list[Cell]:
 
 
 def _nearest_figure(above: list[Cell]) -> list[Cell]:
+    """The last figure since the section began, or since the last answer."""
     for cell in reversed(above):
         if any("data" in output for output in saved_outputs(cell)):
             return [cell]
-        if cell.nbgrader.get("solution"):
+        if cell.nbgrader.get("solution") or _HEADING.search(cell.source) and cell.kind != "code":
             break
     return []
 

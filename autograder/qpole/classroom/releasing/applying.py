@@ -98,7 +98,7 @@ def _alone(course: Course, lesson: str) -> Iterator[None]:
             raise
         source = os.path.relpath(course.folder("source", lesson), course.root)
         course.troubles[lesson] = (
-            f"In {source}, {str(error).rstrip('.')}. Until that is mended, the assignment keeps "
+            f"In {source}, {str(error).rstrip('.')}. Until that is fixed, the assignment keeps "
             "the cells and points that it had."
         )
 

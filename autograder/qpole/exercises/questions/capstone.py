@@ -41,8 +41,9 @@ QUESTIONS = [
             "Eight or more.": "That needs several ideas together.",
         },
         "b",
-        "It meets two: one for speed, and one for steadiness. Training stops at 200 steps, but the "
-        "test goes on to 500, so many agents that passed in lesson 07 are not steady here.",
+        "It meets two: one for speed, and one for steadiness. Training episodes stop at 200 "
+        "steps, but this test goes on to 500. An agent can pass lesson 07's test and still not be "
+        "steady here.",
     ),
     Prediction(
         "long-episodes",

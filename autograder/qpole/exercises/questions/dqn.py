@@ -20,16 +20,18 @@ QUESTIONS = [
     ByHand(
         "dqn-gradient",
         "Keep the input `[1, 2]`, but let the action be 1, with the target 2. What is the gradient "
-        "for `w1[1, 0]`, the weight from input 1 to hidden unit 0?",
+        "for `w1[1, 0]`, the weight from the second input to the first hidden unit?",
         6,
         "The error is -1 - 2 = -3. Times the weight -1, it is 3. Times the input 2, it is 6.",
         {
             -6: "Check the signs. The error is the value minus the target, and w2[0, 1] is -1.",
             3: "That is E for hidden unit 0. Multiply it by the input that this weight carries.",
-            -3: "That is the error. Send it back through w2[0, 1], and multiply by input 1.",
+            -3: "That is the error. Send it back through w2[0, 1], and multiply by the second "
+            "input.",
             12: "The loss has a factor of one half, which cancels the 2 from the square.",
         },
-        "Action 1 has the value -1. Find D, then E for unit 0, and then multiply by input 1.",
+        "Action 1 has the value -1. Find D, then E for unit 0, and then multiply by the second "
+        "input.",
     ),
     ByHand(
         "dqn-runaway",
@@ -50,18 +52,17 @@ QUESTIONS = [
         {
             "All three.": "That is what the design of DQN suggests, but it was made for a much "
             "harder task.",
-            "No replay and no target network, but scaling does not matter.": "Scaling looks like "
+            "Only taking away replay, and taking away the target network.": "Scaling looks like "
             "a detail, but the angle is a small number, and it is the one that matters most.",
-            "No replay and no scaling, but the target network does not help.": "Not every part "
+            "Only taking away replay, and taking away scaling.": "Not every part "
             "of a famous method is needed on every task.",
             "None of them.": "CartPole is easy, but not so easy.",
         },
         "c",
-        "Without replay, each step is used once, and the latest steps overwrite what was learned "
-        "before. Without scaling, the angle is about ten times smaller than the velocities, so the "
-        "network is slow to notice it. Without a target network, the agent does no worse. Ten "
-        "seeds may show no difference, and over hundreds it is about 25 steps ahead. Its targets "
-        "are always up to date, and on this task they do not grow without limit. "
+        "Taking away replay or scaling does clear harm. The question below asks you why. With ten "
+        "seeds, the agent without a target network may be ahead or behind. When we ran hundreds of "
+        "seeds, its episodes were about 25 steps longer on average. A target network slows the "
+        "spread of true values, and on this task the targets do not grow without limit anyway. "
         "Single seeds differ so much that one run of each could show almost any order.",
     ),
 ]

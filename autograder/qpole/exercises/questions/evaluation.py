@@ -59,7 +59,8 @@ QUESTIONS = [
         },
         "b",
         "At its own stop, and after 200 episodes, the smaller rate is far behind. After 1,000 it "
-        "has caught up. It is slower, not worse, and the test at its own stop could not show that.",
+        "has caught up, and on these seeds it is a little ahead. It is slower, not worse, and the "
+        "test at its own stop could not show that.",
     ),
     Prediction(
         "five-bins",

@@ -54,12 +54,13 @@ QUESTIONS = [
         {
             "The wide bins at first, and the narrow bins in the end.": "That is the trade between "
             "the two tables. The tilings do not have to make it.",
-            "The 8 tilings at first, and the narrow bins, by far, in the end.": "A tile is wide, "
-            "but 8 tilings together have as many edges as the narrow bins have.",
-            "The 8 tilings are at or near the best at both times.": "They have the advantage of "
-            "each table.",
+            "The tilings at first, and in the end about a tie with the narrow bins.": "The tilings "
+            "have the advantage of each table.",
+            "The tilings at first, and in the end the narrow bins, with half the error or less.": (
+                "A tile is wide, but 8 tilings together have as many edges as the narrow bins have."
+            ),
         },
-        "c",
+        "b",
         "The wide bins learn quickly, and then stop improving: one number cannot follow the curve "
         "across a bin. The narrow bins end well, but each must be visited several times. The "
         "tilings start as quickly as the wide bins, because each update reaches as far. They end "
@@ -72,8 +73,9 @@ QUESTIONS = [
         {
             "About the same, since they have as much to learn.": "They have as many weights, but "
             "one step changes 8 of them in one agent, and only 1 in the other.",
-            "The table is ahead, since its cells are smaller.": "Small cells help in the end, but "
-            "each one has to be visited first.",
+            "The table is ahead, since its cells are smaller.": "Its cells are smaller than one "
+            "tile, but the 8 tilings together have more edges. And each cell must be learned "
+            "separately.",
             "The tilings are far ahead.": "What they learn in one place also serves nearby.",
         },
         "c",

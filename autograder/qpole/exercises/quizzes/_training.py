@@ -46,7 +46,8 @@ def episodes_until_the_stop(rng: Rng) -> Problem:
         return len(result.lengths) if result.solved else None
 
     return Problem(
-        f"The time limit is {limit} steps, and at least {goal} steps are a success. Training stops "
+        f"The time limit is {limit} steps, and an episode of at least {goal} steps is a success. "
+        f"Training stops "
         "after 3 successes in a row. If it never stopped, an agent's episodes would last "
         f"{listed(falls)} steps. How many episodes does it play?",
         played,

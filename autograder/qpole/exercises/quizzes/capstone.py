@@ -56,8 +56,9 @@ def start_and_penalty(rng: Rng) -> Problem:
         return brain.q_table[0, 0]
 
     return Problem(
-        f"A recipe has `initial_values=({start}, {start})`, `failure_reward={penalty}`, η = {eta} "
-        f"and γ = {gamma}. The other settings are the defaults. An episode ends with an early "
+        f"In a recipe, every cell starts at {start}, a failure pays {penalty}, η = {eta} "
+        f"and γ = {gamma}. The agent does not bootstrap after a fall. An episode ends with an "
+        f"early "
         "fall. The cell of that last step has never been updated before. What is its value "
         "afterwards?",
         new_value,
@@ -79,7 +80,8 @@ def mirrored_step(rng: Rng) -> Problem:
 
     return Problem(
         "An agent with this table sees only the angle, in four bins from -8 to 8. Its recipe has "
-        f"`mirror=True`, η = {eta} and γ = 0.5. At angle {here} it takes action {action}, earns 0, "
+        f"`mirror=True`, η = {eta} and γ = 0.5. So it also learns each step with left and right "
+        f"swapped. At angle {here} it takes action {action}, earns 0, "
         f"and reaches angle {there}. The episode goes on. What is the value in row {mirrored[0]} "
         f"for action {mirrored[1]} afterwards?",
         new_value,

@@ -36,14 +36,14 @@ def share_not_greedy(rng: Rng) -> Problem:
     start, episode = pick(rng, 0.2, 0.4, 0.6, 0.8), pick(rng, 4, 9, 19, 49, 99)
     row = floats([1] + [0] * pick(rng, 1, 3, 4))
 
-    def percent(epsilon_at: Any, decide: Any) -> float:
-        return 100 * expected_value(lambda rng: decide(row, epsilon_at(episode, start), rng) != 0)
+    def per_thousand(epsilon_at: Any, decide: Any) -> float:
+        return 1000 * expected_value(lambda rng: decide(row, epsilon_at(episode, start), rng) != 0)
 
     return Problem(
         f"A healthy ε-greedy agent has {len(row)} actions, whose values never tie. Its "
-        f"{schedule(start)}. In episode {episode}, what percentage of its actions should not be "
-        "the best one?",
-        percent,
+        f"{schedule(start)}. In episode {episode}, how many of 1,000 actions do you expect not to "
+        f"be the best one?",
+        per_thousand,
         mistakes=[*WRONG_ODDS, "never-decays", "never-explores", "start-ignored"],
     )
 

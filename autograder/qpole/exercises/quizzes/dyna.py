@@ -103,7 +103,8 @@ def untried_action(rng: Rng) -> Problem:
     waited, kappa = pick(rng, 16, 25, 36, 64, 100, 400), pick(rng, 0.25, 0.04, 0.1, 0.5)
     return Problem(
         f"A state's row is {[best, 0]}. Its second action has never been tried, and has waited "
-        f"{waited} steps. Dyna-Q+ plans with that action once, with κ = {kappa}, γ = 0.5 and η = "
+        f"{waited} steps. The model assumes that it earns 0 and stays in the same state. Dyna-Q+ "
+        f"plans with it once, with κ = {kappa}, γ = 0.5 and η = "
         "1. What is the action's value afterwards?",
         lambda plan: _with_bonus(plan, [[best, 0], [0, 0]], 0, 1, waited, kappa),
         mistakes=[

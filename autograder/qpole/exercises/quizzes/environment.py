@@ -9,6 +9,8 @@ from qpole.exercises.q_update import DISCOUNTED_RETURN
 from qpole.exercises.quizzes._numbers import Rng, listed, pick, whole
 from qpole.exercises.quizzes._training import episodes_until_the_stop, trained
 
+PAYS = "An episode's last step pays +1 for a success, and otherwise -1. Other steps pay 0."
+
 
 @quiz_on(SHAPE_REWARD)
 def rewards_of_steps(rng: Rng) -> Problem:
@@ -37,7 +39,7 @@ def return_of_an_episode(rng: Rng) -> Problem:
     goal = length + whole(rng, -1, 3)
     return Problem(
         f"In a tiny task, an episode of at least {goal} steps is a success. An episode ends on "
-        f"step {length}. With the lesson's reward and γ = {gamma}, what is the return from its "
+        f"step {length}. {PAYS} With γ = {gamma}, what is the return from its "
         "start?",
         lambda reward, total: total(
             [reward(n, n == length, goal) for n in range(1, length + 1)], gamma
@@ -72,7 +74,8 @@ def what_the_agent_is_told(rng: Rng) -> Problem:
         return [sum(reward for reward, _ in updates), sum(ended for _, ended in updates)]
 
     return Problem(
-        f"The time limit is {limit} steps, and at least {goal} steps are a success. The lesson's "
+        f"The time limit is {limit} steps, and an episode of at least {goal} steps is a success. "
+        f"{PAYS} The lesson's "
         f"training loop plays {3 + lasting} episodes. In three of them the pole falls, on steps "
         f"{listed(falls)}. Otherwise it stays up. Over all the agent's updates, what are the sum "
         "of the rewards and the number of times that `terminated` is true, in that order?",

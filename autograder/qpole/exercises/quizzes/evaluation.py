@@ -39,7 +39,7 @@ def frozen_and_greedy(rng: Rng) -> Problem:
     return Problem(
         f"An agent was trained with ε = {epsilon}. In its task, the first action decides how long "
         "an episode lasts. You test the agent as the lesson does, with one episode from each of "
-        "these two starts. What is its score?",
+        "these two starts. What is the mean length of its episodes?",
         score,
         [
             ["Start", "Its row of Q", "Steps after action 0", "After action 1"],

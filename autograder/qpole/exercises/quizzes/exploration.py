@@ -12,7 +12,9 @@ WRONG_ODDS = ["comparison-reversed", "always-explores", "best-left-out"]
 
 
 def schedule(start: float) -> str:
-    return f"ε is {start} in episode 0, half of that in episode 1, a third in episode 2, and so on"
+    return (
+        f"ε is {start} in episode 0, {start} / 2 in episode 1, {start} / 3 in episode 2, and so on"
+    )
 
 
 def start_and_episode(rng: Rng) -> tuple[float, int]:

@@ -25,8 +25,8 @@ def offsets(rng: Rng) -> Problem:
     tiling = whole(rng, 1, min(tilings, 10) - 1)
     return Problem(
         f"There are {tilings} tilings of three variables. Tiling 0 is not moved. From each tiling "
-        f"to the next, the variables move by 1, 3 and 5 steps of 1/{tilings} of a tile, and only "
-        f"the part below one whole tile counts. What are the offsets of tiling {tiling}, in tile "
+        f"to the next, the variables move by 1, 3 and 5 steps of 1/{tilings} of a tile, and whole "
+        f"tiles are dropped, so 1.3 becomes 0.3. What are the offsets of tiling {tiling}, in tile "
         "widths?",
         lambda tile_offsets: tile_offsets(tilings, 3)[tiling],
         mistakes=[
@@ -48,7 +48,7 @@ def active_rows(rng: Rng) -> Problem:
         f"One variable ranges from {low} to {high}, which is {num} tile widths. Two tilings have "
         "the offsets 0 and 0.5, which are added to the position in tile widths. Each tiling has "
         "one extra tile, and tiling 1's rows follow tiling 0's. Which rows, counted from 0, are "
-        f"active at {value}?",
+        f"active when the variable is {value}?",
         lambda active: active(floats([value]), [(low, high)], [num], floats([[0], [0.5]])),
         mistakes=[
             "tilings-share-rows",
@@ -93,7 +93,8 @@ def one_weight(rng: Rng) -> Problem:
     return Problem(
         f"With the tiles in rows 0 and 2 active, an agent takes action {action} and earns "
         f"{reward}. Then rows 1 and 3 are active, and the episode goes on. The update moves the "
-        f"action's value the fraction η = {eta} of the way to its target, and γ = 0.5. What is the "
+        f"action's value the fraction η = {eta} of the way to its Q-learning target, and γ = 0.5. "
+        f"What is the "
         f"new weight in row 0 for action {action}?",
         new_weight,
         headed(weights, "Row"),
