@@ -146,6 +146,16 @@ def test_the_mouse_a_held_key_undo_and_another_computer(context, course):
     expect(page.locator("#progress")).to_have_text("2 of 4 marked")
 
 
+def test_with_no_rubric_a_score_is_typed_and_an_empty_box_is_not_zero(context, course):
+    with course.source() as book:
+        cell_of(book, "question-rows").source = "A model answer, with no guide."
+    course.qpole("mark", "02", "--markers", "Ana")
+    page = opened(context, course, f"{LESSON}-Ana")
+    page.keyboard.type("\n2.5\nf0cNo.\n")
+    marks = json.loads(saved(page, course).read_bytes())["marks"]
+    assert [(m["score"], m["comment"]) for m in marks] == [(2.5, ""), (3, ""), (0, "No.")]
+
+
 def test_a_browser_that_keeps_nothing_says_so(context, course):
     context.add_init_script("Storage.prototype.setItem = () => { throw new Error('full') }")
     page = opened(context, course, marker="Ana")

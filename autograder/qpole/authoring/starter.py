@@ -84,7 +84,12 @@ def starter_notebook(lesson: str) -> NotebookNode:
     """A title and a written question. Building adds the exercises between them."""
     title = lesson.lstrip("0123456789_").replace("_", " ").capitalize() or lesson
     question = "## Questions\n\nWhy might an agent want its recent rewards to count for more?"
-    answer = "If the task changes, old rewards describe a task that is no longer there."
+    answer = (
+        "If the task changes, old rewards describe a task that is no longer there.\n\n"
+        "**Marking guide**\n\n"
+        "- 0.5 points: says that a task can change.\n"
+        "- 0.5 points: says that old rewards then mislead."
+    )
     _, answer_cell = graded("question-recent", v4.new_markdown_cell(answer), True, points=1)
     cells = [
         v4.new_markdown_cell(f"# {title}\n\nAn agent can keep a mean without keeping its rewards."),

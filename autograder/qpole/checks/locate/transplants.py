@@ -62,6 +62,14 @@ class Donor:
         self.expressions = self._expressions()
 
     def replacements(self, statement: Tree) -> Iterator[Edit]:
+        """Not those that return the answer's result in place of all that the student worked out."""
+        for edit, new in self._replacements(statement):
+            match statement:
+                case ast.Return(value=ast.Name(id=result)) if result not in names_in(new):
+                    continue
+            yield edit
+
+    def _replacements(self, statement: Tree) -> Iterator[tuple[Edit, Tree]]:
         scope = self.scope
         for node in own_parts(statement):
             if node in scope.values and scope.sort(node) != CODE:
@@ -72,7 +80,7 @@ class Donor:
                         cost = 1.4
                     elif type(new) is type(node):
                         cost -= 0.6 if is_whole else 0.4
-                    yield Edit(cost, Kind.TERM, node, partial(substituted, new, {}))
+                    yield Edit(cost, Kind.TERM, node, partial(substituted, new, {})), new
         for new in self.statements:
             ends_early = isinstance(new, ast.Return) and statement is not scope.function.body[-1]
             if ends_early and not isinstance(statement, ast.Return):
@@ -80,7 +88,7 @@ class Donor:
             if not hasattr(statement, "body") or isinstance(statement, ast.If):
                 alike = isinstance(statement, ast.Pass) or _same_job(new, statement)
                 cost = 2.0 if alike else 3.4
-                yield Edit(cost, Kind.TERM, statement, partial(substituted, new, {}))
+                yield Edit(cost, Kind.TERM, statement, partial(substituted, new, {})), new
 
     def additions(self, statement: Tree) -> Iterator[Edit]:
         for new in self.missing:

@@ -4,11 +4,11 @@ import logging
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cached_property
 
 from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.plugins import LateSubmissionPlugin
 from sqlalchemy import select
+from traitlets.config import Config
 
 from qpole.classroom.collecting.receipt import Receipt
 from qpole.classroom.course import Course
@@ -136,6 +136,19 @@ def handed_in(course: Course, lesson: str) -> list[Standing]:
     return [one for one in standings(course, lesson) if one.filed_under == one.student.id]
 
 
+def _late_plugin(config: Config) -> LateSubmissionPlugin:
+    if "AssignLatePenalties" in config:
+        from nbgrader.preprocessors import AssignLatePenalties  # slow to import
+
+        penalties = AssignLatePenalties(config=config)
+        penalties.init_plugin()
+        plugin = penalties.plugin_inst
+    else:
+        plugin = LateSubmissionPlugin(config=config)
+    plugin.log = logging.getLogger("qpole.lateness")
+    return plugin
+
+
 class _Book:
     """What the gradebook holds on one assignment, read in a few queries."""
 
@@ -145,6 +158,7 @@ class _Book:
         self.due: datetime | None = course.gradebook.find_assignment(lesson).duedate
         self.results = course.records.by_student(Result, lesson)
         self.histories = course.records.by_student(History, lesson)
+        self.plugin = _late_plugin(course.config)
 
         self.submissions: dict[str, SubmittedAssignment] = {}
         self.notebooks: dict[str, list[SubmittedNotebook]] = defaultdict(list)
@@ -176,15 +190,6 @@ class _Book:
         for owner, cell, text in course.db.execute(comments.where(Comment.cell_id.in_(keys))):
             if text and owner in owners:
                 self.comments[owners[owner]][keys[cell]] = text
-
-    @cached_property
-    def plugin(self) -> LateSubmissionPlugin:
-        from nbgrader.preprocessors import AssignLatePenalties  # slow to import
-
-        penalties = AssignLatePenalties(config=self.course.config)
-        penalties.init_plugin()
-        penalties.plugin_inst.log = logging.getLogger("qpole.lateness")
-        return penalties.plugin_inst
 
     def absent(self, person: Person) -> Standing:
         granted = self.course.settings.extensions.get(self.lesson, {}).get(person.id)

@@ -216,7 +216,9 @@ function onKey(event) {
   const key = event.key.toLowerCase();
   if (target.matches("input, textarea")) {
     if (key === "escape") target.blur();
-    if (key !== "enter" || event.shiftKey) return;
+    // A score has no letters, so those keep their meanings, as do arrows in an empty box.
+    const isShortcut = /^\p{L}$/u.test(key) || (key.startsWith("arrow") && !target.value);
+    if (!(target === $("score") && isShortcut) && (key !== "enter" || event.shiftKey)) return;
   } else if (target.matches("select") || (key === "enter" && target.matches("button"))) {
     return;
   }
@@ -230,9 +232,10 @@ function onKey(event) {
   if (!control) return;
   event.preventDefault();
   if (event.repeat && !pressed.startsWith("arrow")) return; // a held key must not give marks
-  if (pressed === "s") control.select();
-  else if (field) control.focus();
-  else control.click();
+  if (pressed === "s") return control.select();
+  if (field) return control.focus();
+  if (pressed !== "enter") target.blur();
+  control.click();
 }
 
 function askName() {
