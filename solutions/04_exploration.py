@@ -186,7 +186,7 @@ pictures.lines(
 # %% [markdown]
 r"""
 One agent could be lucky, so we let 200 play the bandit with each schedule. Each has its own seed,
-and a table that starts at zero.
+and a table that starts at zero. In a tie, we let the first arm win, as `np.argmax` does.
 """
 
 # %% ask="best-schedule"
@@ -194,7 +194,8 @@ and a table that starts at zero.
 
 # %% shown_with="schedules"
 def following(schedule):
-    return lambda values, episode, rng: decide_action(values, schedule(episode), rng)
+    head_start = np.array([2e-6, 1e-6, 0])  # too small to matter, except in a tie
+    return lambda values, episode, rng: decide_action(values + head_start, schedule(episode), rng)
 
 
 shares, curves = {}, {}

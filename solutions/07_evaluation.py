@@ -70,7 +70,7 @@ Either alone would mislead you.
 ## A thousand seeds
 
 `sweep(recipe, seeds)` trains one agent per seed. It gives exactly the episodes that `Environment`
-would, but it is compiled to machine code. The first call on a computer takes some seconds to
+would, but it is compiled to machine code. The first call on a computer may take some seconds to
 compile, and later ones are quick.
 
 Its result has one entry per seed in each of `episodes` (how many it trained for), `solved` and
@@ -284,9 +284,9 @@ for when in trials[0.5]:
 
 long_runs = {eta: trials[eta]["after 1,000 episodes"].lengths[:100] for eta in trials}
 pictures.bands(
-    {f"η = {eta}": [moving_average(one, 20) for one in long_runs[eta]] for eta in trials},
+    {f"η = {eta}": [moving_average(one, 50) for one in long_runs[eta]] for eta in trials},
     "first episode of the window",
-    "mean length of 20 episodes (steps)",
+    "mean length of 50 episodes (steps)",
     middle="median",
     alt="Learning curves for the two learning rates, over 1,000 episodes.",
 )

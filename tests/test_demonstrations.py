@@ -1,4 +1,4 @@
-"""What keeps the demonstrations of lessons 06 to 09 running on a student's own pieces."""
+"""What keeps the demonstrations of lessons 04 to 09 running on a student's own pieces."""
 
 import gymnasium as gym
 import numpy as np
@@ -9,6 +9,7 @@ from qpole.clinic import admit, train_with
 from qpole.conforming import conforming
 from qpole.errors import UserError
 from qpole.experiments.supervision import Supervised
+from tests.lesson_code import defined_in
 from tests.rehearsal import crashes
 
 
@@ -72,6 +73,17 @@ def test_the_whole_program_runs_on_lists_and_floats():
         "    return float(rng.integers(len(values)) if explore else np.argmax(values))",
     }
     assert crashes("06_environment", answers) == []
+
+
+@pytest.mark.parametrize(
+    "tied",
+    ["np.argsort(values)[-1]", "rng.choice(np.flatnonzero(np.isclose(values, max(values))))"],
+)
+def test_the_greedy_schedule_is_stuck_however_an_answer_breaks_ties(tied):
+    lesson = defined_in("04_exploration", "PAYOUTS", "play_bandit", "following")
+    exec(f"decide_action = lambda values, epsilon, rng: {tied}", lesson.following.__globals__)
+    greedy = lesson.following(lambda episode: 0.0)
+    assert {arm for seed in range(9) for arm in lesson.play_bandit(greedy, seed, 20)[0]} == {0}
 
 
 def test_a_patient_trains_on_an_index_that_gives_floats():

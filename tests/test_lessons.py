@@ -52,6 +52,8 @@ def test_a_lesson_has_all_its_parts(lesson):
     cells = solved_notebook(CURRICULUM, lesson).cells
     assert "By the end you can" in cells[0].source and cells[-1].source.startswith("## Recap")
     assert {f"why-{exercise.id}" for exercise in LESSONS[lesson]} <= {cell.id for cell in cells}
+    checks = [cell.id for cell in cells if cell.id.startswith("check-")]
+    assert checks == [f"check-{exercise.id}" for exercise in LESSONS[lesson]]  # "Next:" follows it
     assert len({cell.id for cell in cells}) == len(cells)
     points = {cell.id: cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells}
     questions = [cell for cell in cells if cell.id.startswith("question-")]

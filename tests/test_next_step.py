@@ -99,6 +99,21 @@ def test_the_stop_button(shown, work):
     assert ".py" not in text
 
 
+def test_a_recursion_that_goes_too_deep(shown):
+    text = shown(
+        "def total(xs):\n    return xs[0] + total(xs[1:]) if xs else 0", "total([1] * 9999)"
+    )
+    assert text.startswith("RecursionError") and text.count("line 2, in total") == 1
+    assert "write a loop" in text
+
+
+def test_a_pass_warns_of_a_print_that_would_fill_the_page(shown):
+    answer = "def bins(low, high, num):\n    return noted(np.linspace(low, high, num + 1)[1:-1])"
+    text = shown("def noted(edges):\n    print(edges)\n    return edges", answer, CHECK)
+    assert text.startswith("bins: passed.") and "`bins` uses `print`" in text
+    assert "print" not in shown(f"{BINS}\nprint(bins(0, 6, 3))", CHECK)
+
+
 def test_carrying_on_past_a_failed_check(shown):
     assert "`bins` still has the line" in shown(UNWRITTEN, "bins(0, 6, 3)")
     assert "delete the line" in shown("my_recipe = None\nraise NotImplementedError()")
@@ -174,6 +189,11 @@ def test_a_pasted_character_is_named_in_the_notebook_and_in_feedback(shown, line
     with pytest.raises(SyntaxError) as raised:
         compile(source, "<cell>", "exec")
     assert said in describe_error(raised.value)["message"]
+
+
+def test_a_recipe_is_not_praised_before_it_is_scored(shown):
+    text = shown("my_recipe = Recipe(eta=0.01)", "check('my_recipe', my_recipe)")
+    assert "keeps to the rules. Your points are below" in text and "Well done" not in text
 
 
 def test_a_pass_counts_the_checks_that_the_notebook_has(shown, tmp_path):

@@ -10,29 +10,6 @@ from qpole.checks.chance import Choices
 from qpole.checks.exercise import Exercise
 
 
-class _Schedule(Call):
-    slack = 0.0  # late in training epsilon is tiny, and must still be right
-
-
-def _epsilon_cases(rng: np.random.Generator) -> list[Call]:
-    fixed = [(3, 0.8), (0, 0.5), (1, 1.0), (9, 0.3), (5, 0.0), (999, 0.5), (100_000, 0.2)]
-    drawn = [(int(rng.integers(10 ** (1 + i % 3))), draw(rng, 0.01, 1, None)) for i in range(20)]
-    cases = [_Schedule(episode=episode, start=start) for episode, start in fixed + drawn]
-    return with_variations(cases, "start", "episode")
-
-
-EPSILON_AT = Exercise(
-    reference.epsilon_at,
-    _epsilon_cases,
-    hints=(
-        "What should episodes 0, 1 and 2 give when `start` is 0.6?",
-        "They give 0.6, 0.3 and 0.2: `start` divided by 1, by 2 and by 3.",
-        "Divide `start` by one more than the episode number. Python divides before it "
-        "adds, so you need brackets.",
-    ),
-)
-
-
 def _choice_cases(rng: np.random.Generator) -> list[Case]:
     def row(actions: int, low: float = -3) -> np.ndarray:
         return low + rng.permutation(actions) / 4 + draw(rng, 0, 0.2, 2)
@@ -75,5 +52,28 @@ DECIDE_ACTION = Exercise(
         "largest value.",
         "Draw once and compare with `epsilon`. In one branch return a random whole number below "
         "the length of `values`; in the other, return the argmax.",
+    ),
+)
+
+
+class _Schedule(Call):
+    slack = 0.0  # late in training epsilon is tiny, and must still be right
+
+
+def _epsilon_cases(rng: np.random.Generator) -> list[Call]:
+    fixed = [(3, 0.8), (0, 0.5), (1, 1.0), (9, 0.3), (5, 0.0), (999, 0.5), (100_000, 0.2)]
+    drawn = [(int(rng.integers(10 ** (1 + i % 3))), draw(rng, 0.01, 1, None)) for i in range(20)]
+    cases = [_Schedule(episode=episode, start=start) for episode, start in fixed + drawn]
+    return with_variations(cases, "start", "episode")
+
+
+EPSILON_AT = Exercise(
+    reference.epsilon_at,
+    _epsilon_cases,
+    hints=(
+        "What should episodes 0, 1 and 2 give when `start` is 0.6?",
+        "They give 0.6, 0.3 and 0.2: `start` divided by 1, by 2 and by 3.",
+        "Divide `start` by one more than the episode number. Python divides before it "
+        "adds, so you need brackets.",
     ),
 )

@@ -36,6 +36,11 @@ def next_step(error: BaseException, variables: Variables) -> str:
                 "You stopped this cell, so its work is unfinished. Run it again to start over. "
                 "If it never ends, look near the lines above for a loop that cannot stop."
             )
+        case RecursionError():
+            return (
+                "A function called itself too many times. Look near the lines above for a call "
+                "that never ends. If the input is only long, write a loop in place of that call."
+            )
         case SyntaxError() if not own_frames(error):
             fix = odd_character(error) or "Fix the marked line, or the line before it."
             return f"Python could not read this cell, so none of it ran. {fix} Then run it again."

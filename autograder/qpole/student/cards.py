@@ -18,10 +18,11 @@ def show_pass(exercises: Sequence[str], passed: Collection[str], scored: bool) -
     else:
         headline = "Well done! Every check in this lesson passes."
         step = "Go on to the end, answer the written questions, and save."
+    if scored:
+        headline = "This keeps to the rules."
+        step = f"Your points are below, and you may try as often as you like. {step}"
     if not is_watched():
         return print(headline, step)
-    if scored:
-        step = f"The check tests only the rules: your points are below. {step}"
     badges = " ".join(_badge(name, name in passed) for name in exercises)
     body = f"<b>{headline}</b> {_marked_up(step)}<br>{badges}"
     show_rich({"text/html": _card(GREEN, body), "text/plain": f"{headline} {step}"})

@@ -42,7 +42,7 @@ def package_of(frame: FrameType) -> str:
 
 def needs_shortening(error: BaseException) -> bool:
     """Whether IPython would show frames that are of no use to a student."""
-    if isinstance(error, KeyboardInterrupt | NotImplementedError):
+    if isinstance(error, KeyboardInterrupt | NotImplementedError | RecursionError):
         return True
     frames = [frame for one in _chain(error) for frame, _ in traceback.walk_tb(one.__traceback__)]
     return any(package_of(frame) in _HIDDEN for frame in frames)

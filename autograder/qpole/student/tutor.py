@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from qpole.checks import handouts, policy
+from qpole.checks.dependencies import Dependencies
 from qpole.checks.exercise import Exercise, Piece
 from qpole.checks.verdict import BORROWED_SCORE, FULL_SCORE, WIDTH, CheckFailed, Verdict
 from qpole.display import code_block, in_notebook, notebook_names, show_rich
@@ -28,6 +29,7 @@ def check(exercise_id: str, piece: Piece) -> None:
     print(replace(verdict, card="").text())
     if in_notebook():
         cards.show_pass(_asked_with(answer), HISTORY.passed, bool(answer.exercise.score))
+        _warn_of_printing(exercise_id, piece)
 
 
 def score(recipe: Piece, out_of: float = FULL_SCORE) -> float:
@@ -126,6 +128,15 @@ def _asked_with(answer: policy.LocalAnswer) -> list[str]:
         if answer.exercise.id in asked:
             return asked
     return names
+
+
+def _warn_of_printing(exercise_id: str, piece: Piece) -> None:
+    if any(name == "print" for _, name in Dependencies(piece).names):
+        cards.show_warning(
+            f"**`{exercise_id}` uses `print`.** That is allowed, and a check hides it. But an "
+            "experiment may call your code thousands of times, and fill the page. Take the `print` "
+            "out when you no longer need it, and run its cell again."
+        )
 
 
 def _failure(verdict: Verdict) -> CheckFailed:

@@ -16,11 +16,10 @@ def played(choose, seeds, **options):
 
 
 def claim_greedy_is_stuck(seeds):
-    """Not once in 300 pulls. With ties broken at random, about a third start on the best arm."""
+    """Not once in 300 pulls."""
     _, arms, _ = played(defined_by(LESSON).greedy, seeds[:200])
     stuck = np.mean(~(arms == 2).any(axis=1))
-    lucky = played(lambda row, _, rng: np.argmax(row + 1e-9 * rng.random(3)), seeds[:400])[0].mean()
-    return stuck >= 0.99 and 0.26 < lucky < 0.42, f"{stuck:.1%} stuck; {lucky:.0%} with random ties"
+    return stuck >= 0.99, f"{stuck:.1%} stuck"
 
 
 def claim_optimism_works_here(seeds):

@@ -73,8 +73,6 @@ QUESTIONS = [
         },
         right="d",
         outcome="The slower schedule pulls the best arm about 98% of the time, and ours only about "
-        "60%. A schedule that suits one task can do badly on another. (If your decide_action "
-        "breaks ties at random, about a third of your greedy agents start on the best arm by "
-        "luck.)",
+        "60%. A schedule that suits one task can do badly on another.",
     ),
 ]
