@@ -415,7 +415,7 @@ one part at a time, and keep everything else the same.
 - **No scaling:** every variable is divided by 1.
 
 Every agent trains for 40 episodes, with no early stop. There are 10 seeds for each, so the cell
-may take half a minute.
+may take a minute.
 """
 
 # %% ask="dqn-parts"
@@ -435,7 +435,10 @@ def learning_curve(settings, seed, episodes=40):
     return [trainer.train_episode(episode) for episode in range(episodes)]
 
 
-runs = {name: [learning_curve(one, seed) for seed in range(10)] for name, one in variants.items()}
+runs = {}
+for number, (name, variant) in enumerate(variants.items(), 1):
+    print(f"Training {number} of {len(variants)}: {name}")
+    runs[name] = [learning_curve(variant, seed) for seed in range(10)]
 pictures.bands(
     {name: np.reshape(curves, (10, 8, 5)).mean(axis=2) for name, curves in runs.items()},
     "episodes of training",

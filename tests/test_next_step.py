@@ -99,6 +99,11 @@ def test_the_stop_button(shown, work):
     assert ".py" not in text
 
 
+def test_an_error_inside_a_comprehension_points_only_at_lines_that_ran(shown):
+    text = shown("a = 1\ndef half(x):\n    return x / 0\n\nhalves = [half(x) for x in range(3)]")
+    assert "ZeroDivisionError" in text and "return x / 0" in text and "5 def half" not in text
+
+
 def test_a_recursion_that_goes_too_deep(shown):
     text = shown(
         "def total(xs):\n    return xs[0] + total(xs[1:]) if xs else 0", "total([1] * 9999)"
@@ -173,6 +178,24 @@ def test_an_unknown_name_is_traced_to_its_cause(shown):
     assert 'as in "b"' in shown("predict('any', b)")
     assert 'as in check("bins", bins)' in shown("check(edges)")
     assert "restarted the kernel?" in shown("%reset -f", CHECK)
+
+
+def test_a_piece_from_another_lesson_needs_an_import_and_not_a_fix(shown):
+    answer = "def sarsa_target(r, row, a, g, end):\n    return td_target(r, row[a : a + 1], g, end)"
+    check, line = "check('sarsa_target', sarsa_target)", "from qpole.reference import td_target"
+    text = shown(answer, check)
+    assert line in text and "sarsa_target: passed." in text and "Go back" not in text
+    assert line in shown("sarsa_target(1, [2], 0, 0.9, False)")
+    assert shown(f"{line}\n{answer}", check).startswith("sarsa_target: passed. 1 of 4")
+
+    text = shown("def td_target(*_): return 0", check)
+    assert "Go back to td_target" in text and line not in text
+    text = shown(
+        "del td_target",
+        EXERCISES["update_q_table"].source,
+        "check('update_q_table', update_q_table)",
+    )
+    assert "Go back to td_target" in text and line not in text  # its cell is in this lesson
 
 
 @pytest.mark.parametrize(

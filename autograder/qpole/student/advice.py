@@ -1,9 +1,12 @@
 """The next step after each kind of error, in plain words."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import FrozenInstanceError
 from difflib import get_close_matches
 
+from qpole import reference
+from qpole.checks.curriculum import built_in
 from qpole.checks.verdict import CheckFailed
 from qpole.errors import odd_character
 from qpole.student.history import HISTORY, Variables
@@ -53,6 +56,16 @@ def next_step(error: BaseException, variables: Variables) -> str:
     return _after_call(error)
 
 
+def is_importable(name: str) -> bool:
+    """Whether `name` is an exercise whose answer a later lesson may take from the reference."""
+    return name in built_in().exercises and hasattr(reference, name)
+
+
+def how_to_import(names: Sequence[str]) -> str:
+    line = f"from qpole.reference import {', '.join(names)}"
+    return f"Put `{line}` at the top of your cell, and run that cell again."
+
+
 def _after_unwritten(error: NotImplementedError) -> str:
     name = own_frames(error)[-1][0].f_code.co_qualname
     if name == "<module>":
@@ -77,10 +90,12 @@ def _after_unknown_name(error: NameError, name: str, variables: Variables) -> st
         return f'Put the letter in quotes, as in "{name}", and run this cell again.'
     known = [known for known in (*frame.f_locals, *variables) if not known.startswith("_")]
     close = get_close_matches(name, [other for other in known if other != name], 1, cutoff=0.8)
-    spelling = f"Or did you mean `{close[0]}`?" if close else "If not, check its spelling."
+    otherwise = f"Or did you mean `{close[0]}`?" if close else "If not, check its spelling."
+    if is_importable(name):
+        otherwise = f"If it is from another lesson, import it. {how_to_import([name])}"
     return (
         f"If a cell above defines `{name}`, that cell has not run since Python started: click this "
-        f"cell, and {_RUN_ABOVE}. {spelling}"
+        f"cell, and {_RUN_ABOVE}. {otherwise}"
     )
 
 

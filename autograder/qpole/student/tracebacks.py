@@ -9,6 +9,8 @@ from qpole.checks.limits import is_students
 
 # A student calls these without knowing their insides. Other packages keep IPython's traceback.
 _HIDDEN = {"qpole", "gymnasium", "dataclasses"}
+# On Python 3.11 these have frames, and IPython's arrow for them can point at some other line.
+_MISQUOTED = {"<listcomp>", "<dictcomp>", "<setcomp>"}
 _MOST_LINES = 8
 
 
@@ -45,7 +47,7 @@ def needs_shortening(error: BaseException) -> bool:
     if isinstance(error, KeyboardInterrupt | NotImplementedError | RecursionError):
         return True
     frames = [frame for one in _chain(error) for frame, _ in traceback.walk_tb(one.__traceback__)]
-    return any(package_of(frame) in _HIDDEN for frame in frames)
+    return any(package_of(f) in _HIDDEN or f.f_code.co_name in _MISQUOTED for f in frames)
 
 
 def shortened(error: BaseException) -> list[str]:

@@ -14,6 +14,7 @@ from qpole.checks.exercise import Exercise, Piece
 from qpole.checks.verdict import BORROWED_SCORE, FULL_SCORE, WIDTH, CheckFailed, Verdict
 from qpole.display import code_block, in_notebook, notebook_names, show_rich
 from qpole.student import cards
+from qpole.student.advice import how_to_import, is_importable
 from qpole.student.history import HISTORY, helpers_of
 
 _hints_given: Counter[str] = Counter()
@@ -105,7 +106,22 @@ def _examined(answer: policy.LocalAnswer, scoring: bool = False) -> Verdict:
         for name, piece in ({own_name: answer.piece} | helpers_of([answer.piece])).items():
             if old := HISTORY.outdated(name, piece):
                 raise _not_checked(own_name, name, old.cause)
-    return verdict
+    return _after_missing_imports(answer, verdict)
+
+
+def _after_missing_imports(answer: policy.LocalAnswer, verdict: Verdict) -> Verdict:
+    """Another lesson's piece that this notebook lacks needs an import, and not a fix."""
+    if not verdict.replaced:
+        return verdict
+    own = answer.curriculum.lesson_of(answer.exercise).exercises
+    absent = [one.exercise for one in answer.helpers().values() if one.piece is None]
+    missing = [one.id for one in absent if one not in own and is_importable(one.id)]
+    if missing:
+        cards.show_warning(
+            "**Your code uses earlier work that this notebook does not have.** The check lent it "
+            f"the course's copy, but the experiments will not. {how_to_import(missing)}"
+        )
+    return replace(verdict, replaced=[name for name in verdict.replaced if name not in missing])
 
 
 def _not_checked(exercise_id: str, name: str, cause: str) -> CheckFailed:
