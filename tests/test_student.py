@@ -45,7 +45,7 @@ def test_the_last_run_uses_the_students_pieces_and_names_the_rest(tmp_path, caps
     recipe = Recipe(max_episodes=20)
     lengths = own_environment(tmp_path)(recipe, 3).run().lengths
     said = capsys.readouterr().out
-    assert "supplies: state_index, epsilon_at, decide_action." in said and "mine" in said
+    assert "supplies: state_index, decide_action, epsilon_at." in said and "mine" in said
     assert lengths == reference.Environment(recipe, 3).run().lengths
 
 
