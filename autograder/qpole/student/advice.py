@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import FrozenInstanceError
 from difflib import get_close_matches
 
-from qpole import reference
 from qpole.checks.curriculum import built_in
 from qpole.checks.verdict import CheckFailed
 from qpole.errors import odd_character
@@ -58,6 +57,8 @@ def next_step(error: BaseException, variables: Variables) -> str:
 
 def is_importable(name: str) -> bool:
     """Whether `name` is an exercise whose answer a later lesson may take from the reference."""
+    from qpole import reference  # loads Gymnasium, which a starting kernel need not wait for
+
     return name in built_in().exercises and hasattr(reference, name)
 
 
