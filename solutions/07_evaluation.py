@@ -385,7 +385,7 @@ r"""
    single runs often differ by 60 through luck alone.
 2. η = 0.5. Its median is 160 episodes (150 to 171), against 272 (251 to 284) for η = 0.2. The
    interval on the difference, about 90 to 130, excludes 0.
-3. No. That test takes each agent at its own first streak, which is not an equal budget. After 200
+3. That test takes each agent at its own first streak, which is not an equal budget. After 200
    episodes η = 0.2 is well behind, but after 1,000 it passes a little more often than η = 0.5, by 7
    percentage points (1 to 13). It is slower, not worse.
 

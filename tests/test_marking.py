@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qpole.classroom import synthetic
@@ -262,3 +262,25 @@ def test_an_instructors_own_questions_are_marked_too(course):
     course.qpole("feedback")
     feedback = course.feedback("ada")
     assert "says one" in feedback and "says two" not in feedback and "Secret" not in feedback
+
+
+@settings(max_examples=12)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["Ana", "Ben", "formgrader"]), st.integers(0, 3)), max_size=5
+    )
+)
+def test_only_its_own_marker_changes_a_mark_in_silence(graded_course, tmp_path_factory, events):
+    course = ClassRoom(shutil.copytree(graded_course, tmp_path_factory.mktemp("any") / "course"))
+    page, score, theirs = page_data(course), None, {}
+    for marker, given_score in events:
+        if marker == "formgrader":
+            course.mark_by_hand("cyd", "question-rows", score := given_score)
+            continue
+        is_taken = score in (None, given_score, theirs.get(marker))
+        marks = marks_for(page, "Memory", by=marker, score=given_score)
+        imported(course, marks, status=0 if is_taken else 1)
+        if is_taken and score in (None, theirs.get(marker)):
+            theirs[marker] = given_score
+        score = given_score if is_taken else score
+        assert mark_of(course, "cyd")[0] == score

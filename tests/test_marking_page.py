@@ -95,6 +95,9 @@ def test_a_question_is_marked_by_keys_alone_on_one_screen(context, course):
     expect(page.locator("#flags")).to_contain_text("1 other student")
     page.keyboard.type("132" + "3" + "cSay *which* rows, if 2 bins.\n")
     go_to(page, "Thirty")
+    page.keyboard.press("z")
+    expect(page.locator("#zoom img")).to_be_visible()
+    page.keyboard.press("z")
     assert page.locator("#answer img").evaluate("picture => picture.naturalWidth") == 40
     page.keyboard.type("qs9\n")
     expect(page.locator("#answer")).to_contain_text("Thirty")  # 9 of 3 is not taken

@@ -45,6 +45,7 @@ class Mark(msgspec.Struct):
 
 
 class MarksFile(msgspec.Struct):
+    format: int
     course: str
     assignment: str
     marks: list[Mark]
@@ -66,7 +67,7 @@ def read_marks(course: Course, path: Path) -> MarksFile:
         raise UserError(f"{path.name} is not a file of marks, or is cut off. {advice}") from None
     if not isinstance(data, dict) or data.get("kind") != KIND:
         raise UserError(f"{path.name} is not a file of marks. {advice}")
-    if data.get("format") != FORMAT:
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
         raise UserError(f"{path.name} was written by a newer version of qpole. Upgrade qpole.")
     try:
         marks = msgspec.convert(data, MarksFile)

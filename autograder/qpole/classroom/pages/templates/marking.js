@@ -114,6 +114,7 @@ function goTo(place) {
   $("place").textContent = `${question.answers.indexOf(answer) + 1} of ${question.answers.length}`;
   $("out-of").textContent = `of ${shown(question.points)}`;
   $("work").scrollTop = 0;
+  fitGuide();
   document.activeElement.blur();
   drawMark();
   if (!question.rubric.length && !isMarked(answer)) $("score").select();
@@ -202,10 +203,18 @@ async function openSaved() {
   start();
 }
 
-function enlarge(picture) {
-  if (!picture) return;
-  $("zoom").replaceChildren(picture.cloneNode());
+function enlarge(parts) {
+  if (!parts.length) return;
+  $("zoom").replaceChildren(...parts.map((part) => part.cloneNode(true)));
   $("zoom").showModal();
+}
+
+/** A long model answer gets smaller letters, so that it stays on the screen. */
+function fitGuide() {
+  for (const size of [14, 13, 12]) {
+    $("guide").style.fontSize = `${size}px`;
+    if ($("guide").scrollHeight <= $("guide").clientHeight) return;
+  }
 }
 
 function onKey(event) {
@@ -228,7 +237,7 @@ function onKey(event) {
   const field = { s: "score", c: "comment" }[pressed];
   const toggles = [...document.querySelectorAll("[data-key]")];
   const control = $(field ?? buttons[pressed]) ?? toggles.find((one) => one.dataset.key === pressed);
-  if (pressed === "z") enlarge(document.querySelector("#work img"));
+  if (pressed === "z") enlarge([...document.querySelectorAll("#answer img, #exhibits > *")]);
   if (!control) return;
   event.preventDefault();
   if (event.repeat && !pressed.startsWith("arrow")) return; // a held key must not give marks
@@ -276,7 +285,7 @@ function listen() {
   for (const [id, action] of Object.entries(clicks)) $(id).onclick = action;
   // After a click, Enter must confirm the mark, and not press the same button again.
   document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
-  $("work").onclick = (event) => enlarge(event.target.closest("img"));
+  $("work").onclick = ({ target }) => enlarge(target.matches("img") ? [target] : []);
   $("score").oninput = typeScore;
   $("comment").oninput = () => change({ comment: $("comment").value });
   $("file").onchange = openSaved;
