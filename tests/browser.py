@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -42,6 +43,9 @@ def lab(folder, home, command=("-m", "qpole", "lab", "."), python=sys.executable
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
             page = browser.new_page(viewport={"width": 1200, "height": 900})
             page.set_default_timeout(90_000)
+            page.route(
+                re.compile(r"^https://"), lambda route: route.abort()
+            )  # formgrader's MathJax
             yield page, lambda path: f"http://127.0.0.1:{port}{path}?token={token}"
     finally:
         server.terminate()

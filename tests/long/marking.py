@@ -87,17 +87,19 @@ def in_formgrader(page, address, room, earns):
     page.goto(address("/api/me")), page.goto(address(f"/formgrader/submissions/{first}/"))
     box, presses, started = page.locator("#question-rows"), 0, time.perf_counter()
     for done in range(len(earns)):
-        page.wait_for_function("window.formgrader?.loaded && formgrader.comments.loaded")
+        page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments.loaded")
         if not done:
             depth = box.bounding_box()["y"]
             while not box.evaluate("box => box == document.activeElement"):
                 page.keyboard.press("Tab")
                 presses += 1
-        page.wait_for_function("document.activeElement.id == 'question-rows'")
+        else:  # not counted: with a network, MathJax loads and formgrader does this itself
+            page.keyboard.press("Enter")
+        assert box.evaluate("box => box == document.activeElement")
         page.keyboard.press(str(len(earns[number_in(page.inner_text("body"))])))
-        with page.expect_navigation():
+        with page.expect_navigation(wait_until="commit"):
             page.keyboard.press("Control+.")
-        presses += 3
+        presses += 2
     print(f"Formgrader: {presses} keys, {time.perf_counter() - started:.1f} s")
     print(f"  With the mouse: 2 clicks and a key each, and {depth:.0f} px down to the score")
 
