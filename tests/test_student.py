@@ -37,6 +37,13 @@ def test_progress_says_what_passes_and_what_is_next(tmp_path, capsys):
     assert "Next: fix digitize in 02_discretize.ipynb" in said and "one too low" in said
 
 
+def test_a_recipe_that_only_keeps_to_the_rules_is_not_done(tmp_path, capsys):
+    words = {"question_reasons": "Words", "question_costs": "Words"}
+    save(tmp_path, "10_capstone", my_recipe="my_recipe = Recipe()", **words)
+    main(["progress", str(tmp_path)])
+    assert "Next: see if you can raise the score of my_recipe" in capsys.readouterr().out
+
+
 def test_the_last_run_uses_the_students_pieces_and_names_the_rest(tmp_path, capsys):
     spoken = "def bins(a, b, n):\n    print('mine')\n    return np.linspace(a, b, n + 1)[1:-1]"
     save(tmp_path, "02_discretize", bins=spoken, state_index=wrong("state_index.digits-summed"))

@@ -1,4 +1,4 @@
-"""A course in tabular Q-learning on CartPole."""
+"""A course in reinforcement learning, from Q-learning on CartPole onwards."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -48,7 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="qpole", description="A course in tabular Q-learning.")
+    parser = argparse.ArgumentParser(
+        prog="qpole", description="A course in reinforcement learning."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(

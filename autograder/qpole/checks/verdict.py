@@ -49,8 +49,8 @@ class Verdict:
         if self.replaced:
             earlier = ", ".join(self.replaced)
             note = (
-                f"This was checked with the reference in place of earlier work that does not pass "
-                f"yet. Go back to {earlier}, and fix that too."
+                f"This was checked with the reference in place of earlier work that is missing, "
+                f"or does not pass yet. Go back to {earlier}, and fix that too."
             )
             parts.append(textwrap.fill(note, WIDTH))
         return "\n\n".join(part for part in parts if part)

@@ -85,4 +85,6 @@ def _state_of(path: Path, work: StudentNotebook, marks: Marks | UserError) -> St
         return State(f"{summary}; to do: {left}", f"{task} in {path.name}.{detail}")
     if answered < len(questions):
         return State(summary, f"answer the written questions in {path.name}.")
+    if short := [verdict.exercise for verdict in verdicts if verdict.credit < 1]:
+        return State(summary, f"see if you can raise the score of {short[0]} in {path.name}.")
     return State(summary)
