@@ -30,6 +30,8 @@ from qpole.reference import Environment
 from qpole.student.workspace import add_lessons
 from tests.classes import ClassRoom, as_bytes, notebook, with_cell, zipped
 from tests.kit import EXERCISES, LESSONS, program_with
+from tests.long.marking import WRITTEN
+from tests.marking import marks_for, page_data, saved
 from tests.plain_port import book_lengths
 
 # Without cached bytecode, stock nbgrader would be slowed unfairly.
@@ -73,20 +75,16 @@ def checks(_):
         with contextlib.suppress(CheckFailed):
             check(name, piece)
 
-    def milliseconds(name, piece):
-        return 1000 * statistics.median(timed(first_check, name, piece)[0] for _ in range(3))
+    def milliseconds(name, source):
+        return 1000 * timed(first_check, name, program_with(source)[name])[0]
 
-    print("check, with empty caches: right answer / slowest catalogued mistake, ms")
+    print("The first check, in ms: the right answer, and the slowest of three known mistakes")
     for name, exercise in EXERCISES.items():
-        right = milliseconds(name, program_with(exercise.source)[name])
-        edits = [edit for mistake in exercise.mistakes for edit in mistake.examples]
-        worst = max(
-            (
-                milliseconds(name, program_with(exercise.example_source(e))[exercise.id])
-                for e in edits
-            ),
-            default=0,
-        )
+        right = statistics.median(milliseconds(name, exercise.source) for _ in range(3))
+        wrong = [
+            exercise.example_source(m.examples[0]) for m in exercise.mistakes[:3] if m.examples
+        ]
+        worst = max((milliseconds(name, source) for source in wrong), default=0)
         print(f"  {name:24}{right:5.0f}{worst:5.0f}")
     for code in ("pass", "import qpole", "from qpole import check, pictures"):
         best = min(python(f"import numpy, gymnasium; {code}")[0] for _ in range(9))
@@ -170,6 +168,10 @@ PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 4, 9])\nplt.show()"
 def _used(lesson, size):
     """Synthetic notebooks as they are after a sitting: run, with cells of their own."""
     for number, book in enumerate(synthetic.class_work(lesson, size)):
+        answers = WRITTEN["02_discretize"]["honest"]
+        for cell in book["cells"]:
+            if cell["id"].startswith("question-"):
+                cell["source"] = f"{answers[number % len(answers)]['text']} No. {number}"
         last_check = f"check-{LESSONS[lesson][-1].id}"
         first, second = OWN_CELLS[lesson]
         with_cell(with_cell(book, first, last_check), second)
@@ -188,6 +190,17 @@ def _course(folder, lesson, size):
     return root, ("collect", lesson, download)
 
 
+def _mark_everything(room, lesson):
+    data, marks = page_data(room, lesson, lesson), []
+    for question in data["questions"]:
+        for answer in question["answers"]:
+            alone = data | {"questions": [question | {"answers": [answer]}]}
+            marks += marks_for(alone, "", [1], comment="See $Q^*$ *again*.")["marks"]
+    [file] = saved(room, data["file"] | {"marks": marks})
+    (room.root / "marks").mkdir()
+    file.rename(room.root / "marks" / file.name)
+
+
 def classroom(folder):
     print(f"init, all lessons: {command('qpole', 'course', 'init', folder / 'all')[0]:.1f} s")
     print(f"demo: {command('qpole', 'course', 'demo', folder / 'demo')[0]:.1f} s")
@@ -195,8 +208,10 @@ def classroom(folder):
         for size in (100, 1000):
             root, collect = _course(folder, lesson, size)
             print(f"{lesson}, {size} submissions")
-            steps = [["grade"], ["grade"], ["mark", lesson], ["quiz", lesson]]
+            steps = [["grade"], ["grade"], ["mark", lesson], ["import-marks", "marks"]]
             for step in (collect, *steps, ["feedback"], ["report"], ["export"]):
+                if "marks" in step:
+                    _mark_everything(ClassRoom(root), lesson)
                 wall, cpu, peak = command("qpole", "course", *step, cwd=root)
                 print(f"  {step[0]:10}{wall:6.1f} s wall{cpu:6.1f} s CPU{peak:5.0f} MB")
 

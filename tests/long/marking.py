@@ -84,21 +84,24 @@ def in_formgrader(page, address, room, earns):
     """By its keyboard shortcuts, which is its cheapest way. It records only the score."""
     with room.gradebook() as book:
         first = min(one.id for one in book.notebook_submissions(LESSON, LESSON))
+    # Its shortcuts wait for MathJax, which it fetches from the internet. This one is ready at once.
+    signal = "{Interest: listen => setTimeout(() => listen('End'))}"
+    page.add_init_script(f"MathJax = {{Hub: {{Config() {{}}, Startup: {{signal: {signal}}}}}}}")
     page.goto(address("/api/me")), page.goto(address(f"/formgrader/submissions/{first}/"))
     box, presses, started = page.locator("#question-rows"), 0, time.perf_counter()
     for done in range(len(earns)):
         page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments.loaded")
+        page.wait_for_function("MathJax.loaded")
         if not done:
             depth = box.bounding_box()["y"]
             while not box.evaluate("box => box == document.activeElement"):
                 page.keyboard.press("Tab")
                 presses += 1
-        else:  # not counted: with a network, MathJax loads and formgrader does this itself
-            page.keyboard.press("Enter")
-        assert box.evaluate("box => box == document.activeElement")
+        page.wait_for_function("document.activeElement.id == 'question-rows'")
         page.keyboard.press(str(len(earns[number_in(page.inner_text("body"))])))
-        with page.expect_navigation(wait_until="commit"):
-            page.keyboard.press("Control+.")
+        shown = page.evaluate("formgrader.submission_id")
+        page.keyboard.press("Control+.")
+        page.wait_for_function("shown => window.formgrader?.submission_id != shown", arg=shown)
         presses += 2
     print(f"Formgrader: {presses} keys, {time.perf_counter() - started:.1f} s")
     print(f"  With the mouse: 2 clicks and a key each, and {depth:.0f} px down to the score")
