@@ -13,7 +13,7 @@ from qpole.classroom import synthetic
 from qpole.classroom.marking.guides import guide_in
 from qpole.classroom.setup import init
 from qpole.grader.notebook import read_notebook
-from tests.classes import LESSON, ClassRoom, nbgrader_cell, notebook, stripped, with_cell
+from tests.classes import LESSON, ClassRoom, nbgrader_cell, notebook, stripped, with_cell, zipped
 from tests.interruptions import interrupted, needs_fork
 from tests.kit import CURRICULUM
 from tests.marking import answer_with, imported, mark_of, marks_for, page_data, saved
@@ -130,6 +130,23 @@ def test_a_mark_on_a_changed_answer_is_reported_and_not_applied(course, page):
     course.qpole("grade")
     assert "bob: Ana's 1 of 3: the answer has changed" in imported(course, marks, status=1)
     assert (mark_of(course, "ada"), mark_of(course, "bob")) == ((1, None), (None, None))
+    course.qpole("mark", "02")
+    imported(course, marks, marks_for(page_data(course), "Second thoughts", [1, 2]))
+    assert mark_of(course, "bob") == (2, None)
+
+
+def test_marks_and_their_log_follow_anonymous_work_to_its_student(room, tmp_path):
+    def collect(*senders):
+        texts = zip(senders, ("First.", "Second."))
+        files = {f"{who}_a.ipynb": notebook(question_rows=text) for who, text in texts}
+        room.qpole("collect", "02", zipped(tmp_path / "canvas.zip", files)), room.qpole("grade")
+
+    collect("anon_aB3dE_51", "anon_cD4eF_52"), room.qpole("mark", "02")
+    imported(room, marks_for(page_data(room), "First.", [1]))
+    collect("ada_1001_51", "bo_1002_52")
+    imported(room, marks_for(page_data(room), "Second.", [1, 2])), room.qpole("log")
+    logged = {row["student_id"]: row["score"] for row in rows_of(room, "marks-log.csv")}
+    assert logged == {"1001": "1", "1002": "2"} and mark_of(room, "1002") == (2, None)
 
 
 def test_conflicts_are_reported_until_someone_settles_them(course, page):

@@ -17,6 +17,7 @@ from nbgrader.api import Assignment, SubmittedAssignment
 from sqlalchemy import select
 
 from qpole.classroom.course import Course, write_whole
+from qpole.classroom.gradebook.log import MarkLog
 from qpole.classroom.gradebook.results import History, Result
 
 
@@ -105,7 +106,7 @@ def _move_marks(course: Course, lesson: str, source: str, target: str) -> None:
     if submission is None or graded_submission(course, lesson, target):
         return
     submission.student_id = target
-    for kind in (Result, History):
+    for kind in (Result, History, MarkLog):
         course.records.put(course.records.get(kind, lesson, source) or kind(), lesson, target)
         course.records.put(kind(), lesson, source)
     course.db.commit()

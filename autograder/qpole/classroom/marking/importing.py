@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 from qpole.classroom.course import Course
@@ -98,19 +99,25 @@ class _Import:
         self.changes: dict[str, list[_Change]] = defaultdict(list)
 
     def plan(self, marks: list[Mark]) -> None:
+        lesson, students = self.ledger.lesson, dict[str, Standing]()
+        holders: dict[tuple[str, str], list[str]] = defaultdict(list)  # of each answer, by code
+        for key, person in product(self.questions, self.everyone):
+            students[code := code_for(self.course, lesson, key, person.student.id)] = person
+            if cell := person.result.cells.get(key):
+                holders[key, cell.answer_digest].append(code)
         # Of one marker's marks on one answer, the latest holds.
         latest: dict[tuple[str, str, str], dict[str, Mark]] = defaultdict(dict)
         for mark in sorted(marks, key=lambda mark: mark.at):
-            for code in mark.who:
+            codes = [code for code in mark.who if code in students]
+            if len(codes) < len(mark.who):  # work gets a new id when an LMS shows who sent it
+                codes = codes + holders[mark.question, mark.answer] or mark.who
+            for code in codes:
                 latest[mark.question, code, mark.answer][mark.by.casefold()] = mark
-        lesson = self.ledger.lesson
-        students = {
-            code_for(self.course, lesson, key, one.student.id): one
-            for key in {mark.question for mark in marks} & self.questions.keys()
-            for one in self.everyone
-        }
-        for (key, code, _), by_marker in latest.items():
+        for (key, code, answer), by_marker in latest.items():
             offered, one = list(by_marker.values()), students.get(code)
+            now = one.result.cells.get(key) if one else None
+            if now and now.answer_digest != answer and (key, code, now.answer_digest) in latest:
+                continue  # the answer changed, and the new one has been marked too
             where = [lesson, self.ledger.label(key), *([one.student.id] if one else [])]
             if cause := self._plan_one(key, one, offered):
                 gave = " and ".join(f"{m.by}'s {m.score:g} of {m.out_of:g}" for m in offered)
@@ -121,7 +128,7 @@ class _Import:
         if key not in self.questions:
             return "the assignment no longer has this question"
         if one is None:
-            return "the work is no longer in submitted/ under the same id"
+            return "the work is no longer in submitted/"
         history = self.logs[one.student.id].of(key, offered[0].answer)
         new = [mark for mark in offered if self.overwrite or _is_news(mark, history)]
         if not new:
