@@ -1,7 +1,6 @@
 """JupyterLab in a real browser."""
 
 import contextlib
-import os
 import re
 import secrets
 import shutil
@@ -11,6 +10,8 @@ import sys
 import time
 
 from playwright.sync_api import sync_playwright
+
+from tests.kit import quick_environment
 
 CHROMIUM = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -30,7 +31,8 @@ def lab(folder, home, command=("-m", "qpole", "lab", "."), python=sys.executable
         *("--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    env = os.environ | {f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA")}
+    env = quick_environment()
+    env |= {f"JUPYTER_{name}_DIR": str(home / name) for name in ("CONFIG", "DATA")}
     with open(home / "server.log", "w") as log:
         server = subprocess.Popen([python, *command, *options], cwd=folder, env=env, stderr=log)
     try:

@@ -20,7 +20,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from qpole.classroom.locations import gradebook_url
 from qpole.classroom.synthetic import answered
 from qpole.cli import main
-from tests.kit import find_mistake
+from tests.kit import find_mistake, quick_environment
 
 LESSON = "02_discretize"
 FULL = {"bins": 2, "digitize": 2, "state_index": 2}
@@ -112,7 +112,7 @@ def zipped(path, files):
 def run(*command, cwd=None, check=True):
     """Run one of this environment's commands."""
     scripts = sysconfig.get_path("scripts")
-    env = os.environ | {"PATH": scripts + os.pathsep + os.environ["PATH"]}
+    env = quick_environment() | {"PATH": scripts + os.pathsep + os.environ["PATH"]}
     command = [str(Path(scripts, command[0])), *map(str, command[1:])]
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert not check or done.returncode == 0, done.stdout + done.stderr

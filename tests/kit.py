@@ -1,6 +1,8 @@
 """Short names for the built-in course, and a student's namespace to try answers in."""
 
+import os
 import sys
+from pathlib import Path
 
 from qpole import reference
 from qpole.checks.probe import probe as probe_on
@@ -33,3 +35,8 @@ def program_with(*sources):
 
 def probe(exercise, piece, seed, **options):
     return probe_on(exercise, piece, exercise.cases_for(seed), **options)
+
+
+def quick_environment():
+    paths = [str(Path(__file__).with_name("skipped_imports")), os.environ.get("PYTHONPATH")]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}

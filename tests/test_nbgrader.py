@@ -8,6 +8,8 @@ from qpole.classroom.setup import init
 from tests.classes import FULL, LESSON, ClassRoom, as_bytes, notebook, run, with_cell, wrong
 from tests.kit import LESSONS, lesson_file, solution_file
 
+# A kernel for each notebook is slow, so one lesson stands for each kind of answer cell.
+THROUGH_STOCK = ["02_discretize", "06_environment", "09_debugging", "10_capstone", "13_dyna"]
 NOISY = """
 import sys, warnings
 def bins(low, high, num):
@@ -44,13 +46,18 @@ def twins(tmp_path_factory):
     )
     stock = shutil.copytree(safe, safe.with_name("stock"))
     (stock / "nbgrader_config.py").write_text("c = get_config()\n")
+    for lesson in set(LESSONS) - set(THROUGH_STOCK):
+        shutil.rmtree(stock / "submitted/solved" / lesson)
+        shutil.rmtree(stock / "submitted/untouched" / lesson)
     for root in (stock, safe):
         run("nbgrader", "autograde", "*", cwd=root)
     return {"stock": ClassRoom(stock), "safe": room}
 
 
-@pytest.mark.parametrize("route", ["stock", "safe"])
-@pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.parametrize(
+    ("route", "lesson"),
+    [("safe", lesson) for lesson in LESSONS] + [("stock", lesson) for lesson in THROUGH_STOCK],
+)
 def test_the_solution_gets_every_point_and_the_untouched_notebook_none(twins, route, lesson):
     with twins[route].gradebook() as book:
         solved = book.find_submission(lesson, "solved")

@@ -294,8 +294,12 @@ function listen() {
     const first = chosen.answers.find((one) => !isMarked(one)) ?? chosen.answers[0];
     goTo(places.findIndex((place) => place.answer === first));
   };
-  $("welcome").onsubmit = () => store.set("marker", $("name").value.trim());
-  $("welcome").onclose = () => (marker() ? goTo(at) : askName());
+  $("welcome").onsubmit = () => {
+    store.set("marker", $("name").value.trim());
+    $("welcome").close(); // at once, so that the very next key marks
+    goTo(at);
+  };
+  $("welcome").onclose = () => marker() || askName();
   document.onkeydown = onKey;
   window.onstorage = (event) => store.read(event.key) && drawMark();
   window.onbeforeunload = (event) => {
