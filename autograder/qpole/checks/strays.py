@@ -46,7 +46,9 @@ def _unused_names(code: CodeType, steps: list[dis.Instruction]) -> set[str]:
         names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
         in_target = step.opname == "FOR_ITER" or in_target and step.opname.startswith(_TARGET)
         if in_target and step.opname.startswith("STORE"):
-            given.add(names[0])
+            given.update(names[: step.opname.count("STORE")])
+        if step.opname == "LOAD_FAST_AND_CLEAR":  # a comprehension puts its variable aside
+            continue
         if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
             read.update(names[1:] if step.opname.startswith("STORE") else names)
     return {name for name in given - read if name != "self" and not name.startswith("_")}
