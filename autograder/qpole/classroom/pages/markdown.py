@@ -103,8 +103,8 @@ def _cleaner() -> nh3.Cleaner:
 def _picture(_: object, tokens: Sequence[Token], at: int, __: object, env: dict[str, Any]) -> str:
     address, words = unquote(str(tokens[at].attrs["src"])), tokens[at].content
     if data := env["pictures"].get(address.removeprefix("attachment:")):
-        return Markup('<img src="{}" alt="{}">').format(data, words or "A pasted picture")
-    return Markup("<em>(A picture that is not in the notebook: {})</em>").format(address[:200])
+        return f'<img src="{data}" alt="{html.escape(words or "A pasted picture")}">'
+    return f"<em>(A picture that is not in the notebook: {html.escape(address[:200])})</em>"
 
 
 def _formula(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
