@@ -147,7 +147,7 @@ class Course:
     def records(self) -> Records:
         return Records(self.db)
 
-    @property
+    @cached_property
     def secret(self) -> bytes:
         if not (self.root / SECRET_FILE).is_file():
             raise UserError(f"{SECRET_FILE} is missing. `qpole course init .` makes a new one.")

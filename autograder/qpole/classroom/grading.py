@@ -28,7 +28,7 @@ from qpole.classroom.gradebook.results import (
     cell_results,
     digest_of,
 )
-from qpole.classroom.gradebook.standings import AWAITING, handed_in, people
+from qpole.classroom.gradebook.standings import AWAITING, standings
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releasing.applying import overruled
 from qpole.classroom.releasing.releases import lesson_files_digest
@@ -307,14 +307,16 @@ def _save(course: Course, job: _Job, outcome: _Marked | UserError, summary: Summ
 
 def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary: Summary) -> None:
     """Add what the instructor should know about an assignment to the summary."""
-    listed = [one for one in handed_in(course, lesson) if wanted(one.student.id)]
+    everyone = standings(course, lesson)
+    listed = [
+        one for one in everyone if one.filed_under == one.student.id and wanted(one.student.id)
+    ]
     summary.failed += sum(bool(one.cause) for one in listed)
     lines = [f"{lesson}, {one.student.id}: {r}" for one in listed for r in one.remarks()]
     if waiting := sum(one.status == AWAITING for one in listed):
         notebooks = counted(waiting, "notebook")
         lines.append(f"{lesson}: {notebooks} to mark in formgrader, or by `qpole course mark`")
-    known = {*people(course), *(name for one in listed for name in one.receipt.teammates)}
-    known.update(course.submitters(lesson))
+    known = {one.student.id for one in everyone}
     for student in sorted(course.settings.extensions.get(lesson, {}).keys() - known):
         lines.append(f"{lesson}: an extension names {student}, who is no student here")
     lines += [f"{lesson}: {line}" for line in overruled(course, lesson)]
