@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import sysconfig
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -117,6 +118,14 @@ def run(*command, cwd=None, check=True):
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert not check or done.returncode == 0, done.stdout + done.stderr
     return done
+
+
+def unpacked_course(name, folder):
+    """A course that an earlier release made, from tests/fixtures/."""
+    with tarfile.open(Path(__file__).parent / "fixtures" / f"{name}.tar.xz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
+    return ClassRoom(folder / "course")
 
 
 class ClassRoom:

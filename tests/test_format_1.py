@@ -9,13 +9,11 @@ import csv
 import os
 import shutil
 import sqlite3
-import tarfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from tests.classes import LESSON, ClassRoom, linux_only, notebook, run
+from tests.classes import LESSON, ClassRoom, linux_only, notebook, run, unpacked_course
 from tests.interruptions import KILLED, interrupted, needs_fork
 
 COLUMNS = ("assignment", "student_id", "status", "score", "max_score", "late_penalty")
@@ -23,10 +21,7 @@ COLUMNS = ("assignment", "student_id", "status", "score", "max_score", "late_pen
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).parent / "fixtures" / "format_1.tar.xz") as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(tmp_path)
-    return ClassRoom(tmp_path / "course")
+    return unpacked_course("format_1", tmp_path)
 
 
 def lesson_rows(room):
