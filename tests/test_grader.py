@@ -24,7 +24,7 @@ from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
 from tests import habits
 from tests.classes import as_bytes, cell_of, linux_only, notebook, stripped, with_cell, wrong
-from tests.kit import CURRICULUM, EXERCISES, solution_file
+from tests.kit import CURRICULUM, EXERCISES, LESSONS, solution_file
 
 Q, AGENT, LOOP, CLINIC, CAPSTONE = (
     "03_q_update",
@@ -294,6 +294,13 @@ def test_only_demonstrations_that_nothing_reads_are_skipped(work_of, code, demon
     steps = orders.without_idle_demonstrations(orders.top_to_bottom(work), work.template)
     expected = len(work.template.demonstrations) if demonstrations == "all" else demonstrations
     assert sum(step.is_demonstration for step in steps) == expected
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_model_answers_need_no_demonstration(work_of, lesson):
+    work = work_of(notebook(lesson))
+    steps = orders.without_idle_demonstrations(orders.top_to_bottom(work), work.template)
+    assert [step.source for step in steps if step.is_demonstration] == []
 
 
 @pytest.mark.parametrize("lesson", [*habits.WEIGHTS, CLINIC])

@@ -61,7 +61,8 @@ def names_in(source: str) -> Names:
         for symbol in scope.get_symbols():
             # A class body can read a global and bind the same name.
             is_global = symbol.is_global() or not isinstance(scope, symtable.Function)
-            if is_global and (symbol.is_referenced() or symbol.is_assigned()):
+            is_method = isinstance(scope, symtable.Class) and symbol.is_namespace()
+            if is_global and (symbol.is_referenced() or symbol.is_assigned() and not is_method):
                 found.add(symbol.get_name())
         scopes += [
             (s, found if s.get_name() in _RUN_AT_ONCE else later) for s in scope.get_children()
