@@ -41,6 +41,11 @@ def test_the_line_is_quoted_and_the_fix_is_not(monkeypatch):
     assert "line 6: stride += size" in text and "operator" in text and "*=" not in text
 
 
+def test_a_line_that_raises_is_quoted_once():
+    text = located("state_index", STRIDES.replace("+= size", "*= sise")).text()
+    assert "NameError" in text and "Look at   line 6" in text and text.count("*= sise") == 1
+
+
 def test_lines_are_counted_as_in_the_editor():
     shell = InteractiveShell.instance()
     try:

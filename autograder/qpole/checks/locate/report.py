@@ -1,6 +1,7 @@
 """Adding the place of a fault to a failed verdict."""
 
 import gc
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -82,4 +83,17 @@ def _pointing(verdict: Verdict, program: Program, lines: list[int], advice: list
     texts = {program.line_in_cell(line): program.lines[line - 1].strip() for line in lines}
     quoted = [f"line {number}: {text[:200]}" for number, text in texts.items()]
     row = ("Look at", "\n".join([*quoted, *advice]))
-    return replace(verdict, lines=list(texts), evidence=[*verdict.evidence, row])
+    evidence = [*_without_repeats(verdict.evidence, quoted), row]
+    return replace(verdict, lines=list(texts), evidence=evidence)
+
+
+def _without_repeats(rows: list[tuple[str, str]], quoted: list[str]) -> Iterator[tuple[str, str]]:
+    """An error's places leave out the `quoted` lines, and all go if one of those raised it."""
+    for label, text in rows:
+        if label != "At":
+            yield label, text
+            continue
+        places = text.splitlines()
+        others = [one for one in places if re.sub(", in [^:]*", "", one, count=1) not in quoted]
+        if places[-1] in others:
+            yield label, "\n".join(others)
