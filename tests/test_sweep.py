@@ -142,14 +142,16 @@ def test_bad_arguments_are_named(arguments, cause):
         sweep(*arguments)
 
 
-def test_a_long_sweep_shows_progress_and_can_be_interrupted(capsys, monkeypatch):
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_long_sweep_shows_progress_and_can_be_interrupted(terminal, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: terminal)
     sweep(Recipe(), [0])
     monkeypatch.setattr(sweeps, "QUIET_SECONDS", 0.05)
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         sweep(Recipe(max_episodes=10**6, streak_goal=10**6), range(10_000))
     shown = capsys.readouterr()
-    assert "/10000" in shown.out and not shown.err
+    assert ("of 10000" in shown.out if terminal else not shown.out) and not shown.err
 
 
 def test_scores_are_partial_and_the_same_on_other_seeds(capsys):

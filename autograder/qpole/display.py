@@ -1,6 +1,7 @@
 """Rich output in a notebook, and plain text anywhere else."""
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 
@@ -24,6 +25,21 @@ def show_rich(forms: dict[str, Any], **options: Any) -> Any:
     from IPython.display import display
 
     return display(forms, raw=True, **options)
+
+
+def with_progress(items: Iterable[Any] | None, label: str, total: int | None = None) -> Any:
+    """Go through `items` with a progress bar, if a person is watching. It is wiped at the end."""
+    from tqdm import tqdm
+
+    return tqdm(
+        items,
+        label,
+        total,
+        bar_format="{desc}: |{bar:20}| {n} of {total}",
+        file=sys.stdout,  # a notebook shows stderr in the colour of an error
+        leave=False,
+        disable=not (is_watched() or sys.stdout.isatty()),
+    )
 
 
 def code_block(source: str) -> str:

@@ -37,7 +37,7 @@ PACKAGES = [
     Package("pygame", "pygame-ce", "2.5", "films"),
     Package("imageio_ffmpeg", "imageio-ffmpeg", "0.5", "films"),
     Package("numba", "numba", "0.61", "sweeps"),
-    Package("tqdm", "tqdm", "4.66", "sweeps"),
+    Package("tqdm", "tqdm", "4.66", "long experiments"),
     Package("ipywidgets", "ipywidgets", "7.7", "sliders"),
 ]
 

@@ -1,7 +1,6 @@
 """Train one agent per seed, on all cores."""
 
 import math
-import sys
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
@@ -10,6 +9,7 @@ from numbers import Integral
 
 import numpy as np
 
+from qpole.display import with_progress
 from qpole.machine import usable_cores
 from qpole.recipe import MAX_COUNT, SCHEDULES, Recipe
 from qpole.reference import bins
@@ -77,10 +77,7 @@ def sweep(recipe: Recipe, seeds: Iterable[int], evaluate_steps: int | None = Non
 
 
 def _show_progress(workers: list[Future[None]], lengths: list[list[int]]) -> None:
-    from tqdm import tqdm
-
-    # Not on stderr, where nbgrader would take it for a failed test.
-    with tqdm(total=len(lengths), unit="seed", file=sys.stdout, leave=False) as bar:
+    with with_progress(None, "Seeds", len(lengths)) as bar:
         while wait(workers, 0.25).not_done:
             bar.update(sum(map(bool, lengths)) - bar.n)
 
