@@ -94,6 +94,11 @@ def test_a_groups_members_are_asked_for_and_then_get_its_latest_mark(room):
     assert [(row[1], row[4]) for row in uploaded(room)[1:]] == [("#aking", "12"), ("#wli2", "12")]
 
 
+def test_a_group_is_not_taken_for_a_student_when_there_is_no_roster(room):
+    assert "Group column" in collect(room, {f"{folder(11, 'Owls')}/a.ipynb": GOOD}, status=1)
+    assert not students(room)
+
+
 def test_anonymous_work_goes_to_its_student_when_the_names_are_shown(room):
     roster(room, SHEET)
     collect(room, {f"{folder(11, 'Anonymous User 1')}/a.ipynb": GOOD})

@@ -48,6 +48,13 @@ def test_no_attempt_is_lost_and_an_old_zip_does_not_undo_a_new_one(room):
     assert filed(room, "1") == {BOOK: as_bytes(POOR)}
 
 
+def test_another_assignments_download_replaces_nothing(room):
+    other = notebook("03_q_update")
+    collect(room, {"a_1_10_x.ipynb": GOOD, "b_2_11_x.ipynb": GOOD, "c_3_12_x.ipynb": other})
+    said = collect(room, {"a_1_20_x.ipynb": other, "b_2_21_x.ipynb": other}, status=2)
+    assert "another assignment's" in said and filed(room, "1") == {BOOK: as_bytes(GOOD)}
+
+
 def test_a_plain_folder_in_any_of_the_usual_layouts(room, tmp_path):
     files = {
         "ada.ipynb": GOOD,

@@ -77,9 +77,30 @@ def test_a_guide_is_read_however_it_is_typed(guide):
     assert (read.model_answer, read.notes) == ("The model.", "")
 
 
-def test_a_guide_that_names_no_items_stays_whole_as_a_note():
-    read = guide_in("Model.\n\nMarking guide: 1 point each for two reasons.")
-    assert not read.rubric and read.notes == "1 point each for two reasons."
+@pytest.mark.parametrize(
+    ("guide", "items"),
+    [
+        ("1 point each. The first needs working.", ["answers part 1.", "answers part 2."]),
+        (
+            "1 point each for any two of: a; b; c.",
+            [f"any two of: a; b; c ({n} of 2)." for n in "12"],
+        ),
+        (
+            "mark the reasoning. 1 point for seeds.\n1 point each for two changes.",
+            ["seeds.", "two changes (1 of 2).", "two changes (2 of 2)."],
+        ),
+    ],
+)
+def test_the_guides_of_format_1_give_ticks_and_keep_their_advice(guide, items):
+    read = guide_in(f"1. One.\n2. Two.\n\n*Marking guide: {guide}*")
+    assert [(item.points, item.text) for item in read.rubric] == [(1, text) for text in items]
+    assert read.notes.startswith(guide[:19])
+
+
+@pytest.mark.parametrize("guide", ["1 point each for good reasons.", "1 point each.", "Be kind."])
+def test_a_guide_that_does_not_say_how_many_items_stays_whole_as_a_note(guide):
+    read = guide_in(f"Model.\n\nMarking guide: {guide}")
+    assert not read.rubric and read.notes == guide
 
 
 @given(st.text("-*_ \n1.5ptoinMarkgude:()", max_size=80))

@@ -159,6 +159,17 @@ def test_with_no_rubric_a_score_is_typed_and_an_empty_box_is_not_zero(context, c
     assert [(m["score"], m["comment"]) for m in marks] == [(2.5, ""), (3, ""), (0, "No.")]
 
 
+def test_the_tab_asks_before_it_closes_on_marks_that_are_in_no_file(context, course):
+    page = opened(context, course, marker="Ana")  # a private window, as every context is
+    page.keyboard.press("f")
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss(), saved(page, course)
+    with page.expect_event("close"):
+        page.close(run_before_unload=True)
+
+
 def test_a_browser_that_keeps_nothing_says_so(context, course):
     context.add_init_script("Storage.prototype.setItem = () => { throw new Error('full') }")
     page = opened(context, course, marker="Ana")

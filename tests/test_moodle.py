@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.classes import LESSON, as_bytes, notebook
+from tests.classes import LESSON, as_bytes, notebook, zipped
 from tests.downloads import (
     GOOD,
     POOR,
@@ -167,6 +167,7 @@ def test_a_time_that_cannot_be_read_stops_only_a_lesson_with_a_due_date(room):
 TEAMS = {5: "Rockets", 6: "Rockets", 7: "Owls", 8: "Owls"}
 FROM_4_1 = sent({7: GOOD}, {7: "Rockets"})  # the group's number is also Cy's
 UP_TO_4_0 = sent({5: GOOD, 6: GOOD}, {n: f"Rockets-{name}" for n, name in PEOPLE.items()})
+HYPHENATED = sent({1: "{}", 2: "{ }"}, {1: "Wei-Ting Chen", 2: "Wei-Ming Lin"})
 
 
 @pytest.mark.parametrize("files", [FROM_4_1, UP_TO_4_0])
@@ -179,15 +180,48 @@ def test_group_work_is_filed_once_and_goes_to_its_members_alone(room, files, tol
     assert [(s, r.teammates) for s, r in receipts(room).items()] == [("ada", ["bo"])]
     room.qpole("grade"), export(room, worksheet(groups=TEAMS))
     assert grades(room) == {5: "6", 6: "6"}
-    folders = {name.partition("/")[0] + "_" for name in files}
-    assert {name.partition("/")[0] for name in returned(room, "moodle")} == folders
+
+
+@pytest.mark.parametrize(
+    ("files", "told_by", "numbers"),
+    [
+        (UP_TO_4_0, "roster", {5, 6}),
+        (sent({1: GOOD}, {1: "Owls"}) | FROM_4_1, "worksheet", {1}),
+        (sent({1: GOOD}, {1: "Owls"}) | FROM_4_1, "roster", set()),
+    ],
+)
+def test_a_groups_feedback_never_goes_under_a_number_that_may_be_anothers(
+    room, files, told_by, numbers
+):
+    roster(room, CLASS), roster(room, "id,group\nada,Rockets\nbo,Rockets\ncy,Owls\n")
+    collect(room, files, worksheet(groups=TEAMS) if told_by == "worksheet" else None)
+    assert ("no sure place" in room.qpole("feedback")) == (files is not UP_TO_4_0)
+    entries = returned(room, "moodle") if list(room.root.glob("feedback/*.zip")) else {}
+    assert {int(name.split("_")[1]) for name in entries} == numbers
+
+
+@pytest.mark.parametrize(
+    "names", [["Rockets"], ["Table 4"], ["Ada & Bo"], ["Red Rockets", "Owls"], ["Équipe verte"]]
+)
+def test_a_group_is_not_taken_for_a_student_when_there_is_no_roster(room, names):
+    files = sent(dict.fromkeys(range(len(names)), GOOD), names)
+    assert collect(room, files, status=1).count("Group column") == len(names)
+    assert not students(room)
+
+
+def test_with_no_roster_only_copies_show_that_a_hyphen_follows_a_groups_name(room):
+    collect(room, UP_TO_4_0)
+    assert [(s, r.teammates) for s, r in receipts(room).items()] == [("ada_king", ["bo_chen"])]
+    room.qpole("collect", "03", zipped(room.root.parent / "3.zip", HYPHENATED))
+    assert set(receipts(room, "03_q_update")) == {"wei-ting_chen", "wei-ming_lin"}
 
 
 def test_a_groups_number_is_never_taken_for_a_participants(room):
-    assert "Group column" in collect(room, sent({7: GOOD}, {7: "Team 1"}), status=1)
-    collect(room, FROM_4_1), room.qpole("grade")  # nothing shows that this is a group
-    assert "collect again with --sheet" in export(room, worksheet(groups=TEAMS), status=2)
-    collect(room, FROM_4_1, worksheet(groups=TEAMS))
+    files = sent({7: GOOD}, {7: "Red Rockets"})  # nothing shows that this is a group
+    sheet = worksheet(groups=TEAMS).replace("Rockets", "Red Rockets")
+    collect(room, files), room.qpole("grade")
+    assert "collect again with --sheet" in export(room, sheet, status=2)
+    collect(room, files, sheet)
     assert scores(room) == {"ada_king": "6", "bo_chen": "6"}
 
 
@@ -216,8 +250,8 @@ def test_names_revealed_without_a_worksheet_keep_their_times_and_rows(room):
 
 
 def test_groups_that_only_the_worksheet_knows_need_it_again(room):
-    files = FROM_4_1 | sent({5: POOR}, {5: "Owls"})
-    collect(room, files, worksheet(groups=TEAMS))
+    files = sent({7: GOOD}, {7: "Red Rockets"})
+    collect(room, files, worksheet(groups=TEAMS).replace("Rockets", "Red Rockets"))
     assert "--sheet" in collect(room, files, status=2)
 
 

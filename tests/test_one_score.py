@@ -34,7 +34,7 @@ def mixed(marked):
     marked.submit("damaged", b"{"), marked.qpole("grade")
     marked.submit("new", notebook())
     with marked.gradebook() as book:
-        book.add_student("absent", last_name="King, Jr.")
+        book.add_student("absent", last_name="King, Jr.", first_name="=1+1")
     return marked
 
 
@@ -52,6 +52,7 @@ def test_every_route_gives_the_same_score_or_the_same_reason(mixed):
 
     report, ours = (mixed.root / "report.html").read_text("utf-8"), mixed.exported()
     assert ours.keys() == theirs.keys() and theirs["absent"]["last_name"] == "King, Jr."
+    assert theirs["absent"]["first_name"] == "'=1+1"
     for student, row in ours.items():
         score = {"ada": "10", "late": "0"}.get(student, "")
         assert (row["score"], theirs[student]["score"]) == (score, score and f"{score}.0")
@@ -62,6 +63,18 @@ def test_every_route_gives_the_same_score_or_the_same_reason(mixed):
             assert listed[student]["score"] == float(score)
         elif row["status"] == "not graded":
             assert "Not graded" in mixed.feedback(student) and not listed[student]["autograded"]
+
+
+def test_every_list_in_formgrader_has_the_scores_after_the_penalty(mixed):
+    api, expected = mixed.formgrader(), {"ada": 8, "bo": 4, "late": 0}
+    rows = api.get_notebook_submissions(LESSON, LESSON)
+    assert {row["student"]: row["score"] for row in rows} == expected
+    totals = {row["id"]: row["score"] for row in api.get_students()}
+    assert totals == dict.fromkeys(totals, 0) | expected and "damaged" in totals
+    assert api.get_student("late")["score"] == 0
+    assert api.get_student_notebook_submissions("late", LESSON)[0]["score"] == 0
+    assert api.get_assignment(LESSON)["average_score"] == 4
+    assert api.get_notebooks(LESSON)[0]["average_score"] == 4
 
 
 def test_a_button_fails_with_the_cause_when_it_did_not_do_its_job(mixed):

@@ -257,3 +257,11 @@ def test_a_faulty_question_is_refused_with_its_cause(problem, cause):
 def test_students_load_no_quiz():
     code = "import sys; from qpole import check, exercises; sys.exit('quiz' in str([*sys.modules]))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_key_to_a_version_that_may_have_been_printed_is_never_lost(room):
+    room.qpole("quiz", "02", "--versions", "2")
+    assert "is kept" not in room.qpole("quiz", "02", "--versions", "3")
+    key = (room.root / "quizzes/02_discretize-key.html").read_bytes()
+    assert "1 earlier version is kept" in room.qpole("quiz", "02", "--versions", "2")
+    assert [path.read_bytes() for path in room.root.glob("quizzes/*-key-*.html")] == [key]

@@ -2,14 +2,16 @@
 
 from datetime import datetime
 
-from qpole.classroom.collecting.receipt import Receipt, write_receipt
-from qpole.classroom.setup import open_course
+import msgspec
+
+from qpole.classroom.collecting.receipt import Receipt, receipt_path
+from qpole.classroom.course import Course, write_whole
 from tests.classes import LESSON, notebook, wrong
 
 
 def receive(room, student, **facts):
-    with open_course(room.root) as course:
-        write_receipt(course, LESSON, student, Receipt(**facts))
+    path = receipt_path(Course(room.root), LESSON, student)
+    write_whole(path, msgspec.json.encode(Receipt(**facts)))
 
 
 def test_a_team_is_marked_once_and_a_members_own_submission_wins(room):

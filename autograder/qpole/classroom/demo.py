@@ -7,7 +7,7 @@ from qpole.classroom import synthetic
 from qpole.classroom.collecting.collect import collect
 from qpole.classroom.collecting.roster import load_roster
 from qpole.classroom.exporting.export import export_into, export_plain
-from qpole.classroom.gradebook.standings import worth
+from qpole.classroom.gradebook.ledger import Ledger
 from qpole.classroom.grading import grade
 from qpole.classroom.marking.page import write_marking_pages
 from qpole.classroom.pages.bulk_feedback import write_bulk_feedback
@@ -26,7 +26,7 @@ def demonstrate(root: Path, students: int, unconfined: bool) -> Iterator[str]:
     init(root, LESSONS)
     with open_course(root) as course:
         sheet = root / "downloads" / "canvas.csv"
-        points = {lesson: sum(worth(course, lesson).values()) for lesson in LESSONS}
+        points = {lesson: Ledger(course, lesson).maximum for lesson in LESSONS}
         synthetic.write_canvas_sheet(sheet, points, students + 1)  # one hands nothing in
         yield f"\n$ qpole course roster downloads/canvas.csv\n{load_roster(course, sheet)}"
         for lesson in LESSONS:

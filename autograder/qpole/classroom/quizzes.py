@@ -5,20 +5,21 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
 from qpole.authoring.own_exercises import module_at
 from qpole.authoring.quiz_versions import Asked, versions_of
 from qpole.checks.quiz import QuizQuestion, printed, quiz_in
 from qpole.checks.secret import grading_seed
 from qpole.checks.values import plain
-from qpole.classroom.course import Course, drafted
+from qpole.classroom.course import Course, drafted, write_whole
 from qpole.classroom.pages.rendering import render
 from qpole.classroom.releasing import own_lessons
 from qpole.errors import UserError, counted
 
 FOLDER = "quizzes"
 MAX_VERSIONS = 1000
+_VERSION = re.compile(r">\d+ · \d{5}<")  # in a key
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,28 @@ def write_quiz(course: Course, assignment: str, number: int) -> str:
         "cell": _cell,
     }
     sheets, key = (f"{FOLDER}/{assignment}-{name}.html" for name in ("sheets", "key"))
+    new_key = render("quiz_key", **shown)
+    kept = _keep_old_key(course.root / key, new_key)
     with (
         drafted(course.root / sheets, render("quiz_sheets", **shown)),
-        drafted(course.root / key, render("quiz_key", **shown)),
+        drafted(course.root / key, new_key),
     ):
         return (
             f"Wrote {counted(number, 'version')} of {counted(len(questions), 'question')}. "
             f"Print {sheets} from a browser, on one side of the paper.\n"
-            f"The key is {key}. Keep it from students."
+            f"The key is {key}. Keep it from students.{kept}"
         )
+
+
+def _keep_old_key(path: Path, new: str) -> str:
+    """Copy a key that has versions which the new one lacks, since they may have been printed."""
+    old = path.read_text("utf-8", "replace") if path.exists() else ""
+    lost = [version for version in _VERSION.findall(old) if version not in new]
+    if not lost:
+        return ""
+    copy = path.with_stem(f"{path.stem}-{zlib.crc32(old.encode()):08x}")
+    write_whole(copy, old)
+    return f"\nThe key to {counted(len(lost), 'earlier version')} is kept as {FOLDER}/{copy.name}."
 
 
 def _questions_of(course: Course, assignment: str) -> list[QuizQuestion]:
@@ -108,5 +122,5 @@ def _typeset(text: str) -> str:
     return re.sub(r" = |\[[^][]{,30}\]", lambda found: found[0].replace(" ", "\xa0"), text)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     return value if isinstance(value, str) else printed(plain(value)) or str(value)

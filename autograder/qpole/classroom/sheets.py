@@ -143,13 +143,14 @@ def as_csv(rows: Iterable[Sequence[str]], separator: str = ",", quote_all: bool 
 
 def write_sheet(path: Path, rows: Iterable[Sequence[str]]) -> None:
     """Write a CSV file for a person to open in a spreadsheet, where its text stays text."""
-    text = as_csv([_as_text(cell) for cell in row] for row in rows)
+    text = as_csv([as_text(cell) for cell in row] for row in rows)
     if not text.isascii():
         text = "\ufeff" + text  # without a byte-order mark, Excel garbles the names
     write_whole(path, text)
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet will not take for a formula."""
     if cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell):
         return "'" + cell
     return cell

@@ -1,5 +1,6 @@
 """`qpole course collect`: put a download into `submitted/`, and account for every file in it."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,9 @@ from qpole.classroom.lms import FOLDER, SYSTEMS, layout_of, read_grade_sheet
 from qpole.classroom.lms.base import Attempt, Context, Layout, refuse
 from qpole.classroom.submission import is_litter, is_notebook
 from qpole.errors import UserError, counted, printable
+from qpole.grader.template import Template
+
+_SAMPLE = 9  # of a download's notebooks show which assignment it is for
 
 
 @dataclass
@@ -63,7 +67,8 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         )
     sheet_lms, grade_sheet = read_grade_sheet(sheet) if sheet else (None, None)
     account, directory = Account(), Directory(course)
-    notebooks = [template.name for template in course.templates(lesson)]
+    templates = course.templates(lesson)
+    notebooks = [template.name for template in templates]
     context = Context(
         lesson=lesson,
         assignments={*course.kit.lessons, *course.lessons()},
@@ -78,6 +83,7 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
     with delivered(path) as files:
         # Whatever can refuse the whole download is read before anything is written.
         lms, attempts = _sort_out(path, files, context, sheet_lms)
+        _require_this_assignment(path, lesson, attempts, templates)
         placer = Placer(lms, context, lambda attempt: unpack(attempt, lms, notebooks).digest)
         placements = placer.place(attempts)
         if lms.without_sheet and not sheet:
@@ -127,6 +133,28 @@ def _sort_out(
             f"{printable(cause)}. The layouts that qpole knows are:{layouts}"
         )
     return lms, attempts
+
+
+def _require_this_assignment(
+    path: Path, lesson: str, attempts: list[Attempt], templates: list[Template]
+) -> None:
+    """Refuse another assignment's download, which would replace everyone's work."""
+    editions = [book for one in templates for book in (one.notebook, *one.earlier)]
+    cells = [cell for book in editions for cell in book.cells]
+    ours = {c.grade_id for c in cells if c.nbgrader.get("solution") or c.nbgrader.get("grade")}
+    firsts = (next((f for f in one.files if is_notebook(f.name)), None) for one in attempts)
+    sample, foreign = [file for file in firsts if file and not file.refused][:_SAMPLE], []
+    for file in sample:
+        with suppress(OSError):
+            ids = re.findall(r'"grade_id":\s*"([^"]+)"', file.read().decode(errors="replace"))
+            if ours and ids and ours.isdisjoint(ids):
+                foreign.append(file)
+    if len(foreign) > max(1, len(sample) / 2):
+        raise UserError(
+            f"{path.name} looks like another assignment's: its notebooks, such as "
+            f"{printable(foreign[0].path)}, have none of the cells of {lesson}. Nothing was "
+            "collected."
+        )
 
 
 def _enrol(

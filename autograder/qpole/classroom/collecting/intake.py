@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from qpole.classroom.collecting.receipt import Receipt, receipt_path
 from qpole.classroom.collecting.unpacking import Parcel, unpack
 from qpole.classroom.course import Course
 from qpole.classroom.dates import in_utc
+from qpole.classroom.lms import FOLDER
 from qpole.classroom.lms.base import Attempt, Layout
 from qpole.classroom.submission import TIMESTAMP, Submission, is_notebook
 from qpole.errors import UserError
@@ -51,6 +52,8 @@ class Intake:
             elif state == REPLACED:
                 receipt.notes += self._cautions(here, attempt)
                 receipt.earlier = [*receipt.earlier, here.receipt.digest]
+                if here.receipt.source == receipt.source and not here.receipt.late:
+                    receipt.on_time = [*receipt.on_time, here.digest()]
                 change.move(here.folder, next(free))
             for other in reversed(self.placement.attempts):
                 if other is not attempt:
@@ -89,6 +92,9 @@ class Intake:
             names=sorted(self.graded.contents),
             order=attempt.order,
             late=attempt.late,
+            on_time=before.on_time,
+            collected=datetime.now(UTC).replace(tzinfo=None),
+            zone=str(self.course.settings.zone) if attempt.time else "",
             group=attempt.group,
             teammates=[person.id for person in self.placement.team[1:]],
             rows=self.placement.rows,
@@ -130,13 +136,17 @@ class Intake:
         if is_older or is_hidden_again:
             return before
         if before.source == new.source:
-            new.order = new.order or before.order  # the time stays, though no sheet repeats it
+            # The time stays, though no sheet repeats it.
+            new.order, new.zone = new.order or before.order, new.zone or before.zone
+        if before.collected and new.late == before.late:
+            new.collected = before.collected
         if attempt.time and here.timestamp_text() != _timestamp(attempt):
             change.put_file(here.folder / TIMESTAMP, _timestamp(attempt).encode())
         return new
 
     def _cautions(self, here: Submission, attempt: Attempt) -> list[str]:
-        if here.timestamp_text() and TIMESTAMP not in _with_time(self.graded, attempt):
+        is_timed = TIMESTAMP in _with_time(self.graded, attempt)
+        if here.timestamp_text() and not is_timed and self.lms is FOLDER:
             return ["the earlier attempt had a time and this has none, so it is not late"]
         if attempt.status and attempt.order and attempt.order == here.receipt.order:
             return ["the files changed, but the sheet's time did not. Is the sheet an old one?"]

@@ -56,6 +56,13 @@ def sounds_like_a_group(name: str) -> bool:
     return any(word in _GROUP_WORDS for word in re.findall(r"[^\W\d_]+", name.casefold()))
 
 
+def could_be_a_full_name(name: str) -> bool:
+    """Not "Rockets", "Table 4" or "Ada & Bo". Scripts without capitals may need no space."""
+    has_capitals = name.lower() != name.upper()
+    is_long_enough = len(words_of(name)) >= (2 if has_capitals else 1)
+    return is_long_enough and not re.search(r"[\d&+]", name) and not sounds_like_a_group(name)
+
+
 def group_key(name: str) -> str:
     """The same for "Team A" and `team_a`, but not for "A+" and "A-"."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from qpole.classroom.course import Course, write_whole
+from qpole.classroom.course import Course
 from qpole.classroom.versioned import read_versioned
 
 FORMAT = 2
@@ -22,6 +22,9 @@ class Receipt(msgspec.Struct, kw_only=True):
     names: list[str] = []  # of the files
     order: int = 0  # the LMS's number or time for the upload, if it has one; higher is later
     late: bool = False  # the LMS says so, but not by how much
+    on_time: list[str] = []  # the digests of earlier attempts' folders that had no such mark
+    collected: datetime | None = None  # in UTC
+    zone: str = ""  # in which the LMS's times were read, if it gave any
     extension: datetime | None = None  # a later deadline that the LMS granted, in UTC
     draft: bool = False  # uploaded, but never handed in
     group: str = ""  # its name, if this is group work
@@ -45,7 +48,3 @@ def read_receipt(course: Course, lesson: str, student: str) -> Receipt:
 def read_receipts(course: Course, lesson: str) -> dict[str, Receipt]:
     """The receipt of each submission, by student."""
     return {student: read_receipt(course, lesson, student) for student in course.submitters(lesson)}
-
-
-def write_receipt(course: Course, lesson: str, student: str, receipt: Receipt) -> None:
-    write_whole(receipt_path(course, lesson, student), msgspec.json.encode(receipt).decode())

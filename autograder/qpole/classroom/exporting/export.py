@@ -7,7 +7,8 @@ from qpole.classroom.collecting.enrolment import read_class_list, without_stand_
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.exporting.targets import choose_targets
 from qpole.classroom.exporting.upload import Column, fill
-from qpole.classroom.gradebook.standings import standings, worth
+from qpole.classroom.gradebook.ledger import Ledger
+from qpole.classroom.gradebook.standings import standings
 from qpole.classroom.lms import read_grade_sheet
 from qpole.classroom.lms.base import GradeSheet, Row
 from qpole.classroom.sheets import write_sheet, written
@@ -23,12 +24,12 @@ def export_plain(course: Course, lessons: list[str], output: Path) -> str:
     rows, statuses = [list(COLUMNS)], Counter[str]()
     class_list = read_class_list(course)
     for lesson in lessons:
-        maximum = sum(worth(course, lesson).values())
+        maximum = Ledger(course, lesson).maximum
         for one in without_stand_ins(course, standings(course, lesson)):
             person = one.student
             student = class_list.written_id(person.id)
             who = [student, person.last_name or "", person.first_name or "", person.email or ""]
-            so_far, penalty = (one.so_far, one.penalty) if one.scores else (None, None)
+            so_far, penalty = (one.so_far, one.penalty) if one.is_graded else (None, None)
             numbers = map(written, (one.total, maximum, so_far, penalty))
             rows.append([lesson, *who, one.status, *numbers, "; ".join(one.remarks())])
             statuses[one.status] += 1

@@ -9,7 +9,8 @@ from qpole.classroom.collecting.enrolment import is_anonymous
 from qpole.classroom.collecting.identify import Directory
 from qpole.classroom.collecting.names import plain_name, resembles
 from qpole.classroom.course import Course
-from qpole.classroom.gradebook.standings import MISSING, Standing, standings, worth
+from qpole.classroom.gradebook.ledger import Ledger
+from qpole.classroom.gradebook.standings import MISSING, Standing, standings
 from qpole.classroom.lms.base import GradeSheet, Layout, Row, Target
 from qpole.classroom.lms.times import order_of
 from qpole.classroom.sheets import number_in, written
@@ -31,7 +32,7 @@ class Column:
 def fill(course: Course, lesson: str, lms: Layout, sheet: GradeSheet, target: Target) -> Column:
     """The grades that can go into a column, and why each of the others cannot."""
     column = Column(lesson, target)
-    scale = _scale(sheet, column, sum(worth(course, lesson).values()))
+    scale = _scale(sheet, column, Ledger(course, lesson).maximum)
     handed_in = [one for one in standings(course, lesson) if one.status != MISSING]
     rows = _rows(handed_in, lms, sheet, Directory(course))
     if handed_in and not rows:
@@ -47,8 +48,10 @@ def fill(course: Course, lesson: str, lms: Layout, sheet: GradeSheet, target: Ta
             remark = f"{student} has no row of their own in the sheet, so gets no grade."
             column.remarks.append(f"{remark} {_why_no_row(one, sheet)}".strip())
         elif one.total is None:
+            if one.penalty is None:
+                column.remarks.append(f"{student} has no final score: {one.lateness.doubt}.")
             if old := row.cells[target.column]:
-                column.remarks.append(f"{student} is {one.status}; the sheet's {old} stays.")
+                column.remarks.append(f"{student}: {one.status}, so the sheet's {old} stays.")
         else:
             score = round(one.total * scale, 2)
             zone = course.settings.zone

@@ -23,12 +23,14 @@ from traitlets.config import Config
 
 from qpole.classroom.course import Course, write_whole
 from qpole.classroom.gradebook.backups import keep_copy
-from qpole.classroom.gradebook.standings import GRADED, MISSING, people, standings, worth
+from qpole.classroom.gradebook.ledger import Ledger
+from qpole.classroom.gradebook.standings import GRADED, MISSING, people, standings
 from qpole.classroom.grading import grade
 from qpole.classroom.pages.bulk_feedback import write_bulk_feedback
 from qpole.classroom.pages.feedback import write_feedback
 from qpole.classroom.releasing.applying import apply_changes
 from qpole.classroom.setup import open_course, recover
+from qpole.classroom.sheets import as_text
 from qpole.classroom.submission import EXCHANGE_SECRET
 from qpole.errors import UserError
 
@@ -105,8 +107,9 @@ def generate_feedback(app: Caller, stock: Stock) -> None:
         wanted, pages = _students(app), 0
         for lesson in _assignments(app, course.assignments()):
             pages += write_feedback(course, lesson, wanted)
-            for line in write_bulk_feedback(course, lesson):
-                app.log.info("%s", line)
+            if all(map(wanted, course.submitters(lesson))):  # or the zip would hold old pages
+                for line in write_bulk_feedback(course, lesson):
+                    app.log.info("%s", line)
             for one in standings(course, lesson):
                 if wanted(one.student.id) and one.status not in (GRADED, MISSING):
                     reason = one.cause or one.status
@@ -184,14 +187,15 @@ def _write_csv(course: Course, plugin: CsvExportPlugin) -> None:
         lesson, due = assignment.name, assignment.duedate
         if lessons and lesson not in lessons:
             continue
-        maximum = float(sum(worth(course, lesson).values()))
+        maximum = Ledger(course, lesson).maximum
         for one in standings(course, lesson):
             person = one.student
             if students and person.id not in students:
                 continue
-            who = [person.id, person.last_name, person.first_name, person.email]
+            texts = person.id, person.last_name, person.first_name, person.email
+            who = [as_text(text or "") for text in texts]
             scores = [one.so_far, one.penalty, one.total] if one.status == GRADED else [None] * 3
-            note = one.remarks()[0] if one.cause else ""
+            note = one.remarks()[-1] if one.cause or one.penalty is None else ""
             writer.writerow([lesson, due, one.timestamp, *who, *scores, maximum, one.status, note])
     plugin.log.info("Exporting grades to %s", plugin.to or "grades.csv")
     write_whole(Path(plugin.to or "grades.csv"), text.getvalue())

@@ -1,4 +1,4 @@
-"""What formgrader lists about submissions in a qpole course: the same scores as everywhere else.
+"""What formgrader lists in a qpole course: the same scores as everywhere else.
 
 Each function gets nbgrader's API object, the call that stock nbgrader would have made, and its
 arguments. Looking at a page applies no settings and waits for no other command.
@@ -8,16 +8,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from statistics import mean
 
 from qpole.classroom.course import Course
 from qpole.classroom.formgrader.buttons import Caller
 from qpole.classroom.gradebook.records import FORMAT
-from qpole.classroom.gradebook.standings import AWAITING, GRADED, Standing, standings
+from qpole.classroom.gradebook.standings import AWAITING, Standing, standings
 from qpole.classroom.gradebook.upgrade import upgrade
 from qpole.classroom.submission import Submission
 from qpole.errors import UserError
 
 Row = dict[str, object]
+Rows = Callable[[], list[Row]]
+OneRow = Callable[[], Row | None]
+Graded = dict[str, Standing]  # by student, for those whose work has been graded
 
 
 def submitted_timestamp(
@@ -32,42 +36,87 @@ def submitted_timestamp(
 
 def autograded_students(api: Caller, stock: Callable[[], set[str]], assignment_id: str) -> set[str]:
     """nbgrader goes by timestamps alone, so it would miss most resubmissions."""
-    found = _standings(api, assignment_id)
-    if found is None:
-        return stock()
-    graded = [one for one in found.values() if one.status in (AWAITING, GRADED)]
-    return {one.filed_under for one in graded}
+    graded = _graded(api, assignment_id).get(assignment_id)
+    return stock() if graded is None else {one.filed_under for one in graded.values()}
 
 
-def submissions(api: Caller, stock: Callable[[], list[Row]], assignment_id: str) -> list[Row]:
-    found = _standings(api, assignment_id) or {}
-    return [_with_penalty(row, found) for row in stock()]
+def assignment(
+    api: Caller, stock: OneRow, assignment_id: str, *_: object, **__: object
+) -> Row | None:
+    row = stock()
+    if row and row["num_submissions"]:
+        _set_average(row, _graded(api, assignment_id).get(assignment_id))
+    return row
+
+
+def notebooks(api: Caller, stock: Rows, assignment_id: str) -> list[Row]:
+    rows, graded = stock(), _graded(api, assignment_id).get(assignment_id)
+    for row in rows:
+        _set_average(row, graded, str(row["name"]))
+    return rows
+
+
+def submissions(api: Caller, stock: Rows, assignment_id: str) -> list[Row]:
+    graded = _graded(api, assignment_id).get(assignment_id, {})
+    return [_with_score(row, graded) for row in stock()]
 
 
 def submission(
-    api: Caller,
-    stock: Callable[[], Row | None],
-    assignment_id: str,
-    student_id: str,
-    ungraded: object = None,
-    students: object = None,
+    api: Caller, stock: OneRow, assignment_id: str, *_: object, **__: object
 ) -> Row | None:
     row = stock()
-    if row and row["autograded"]:
-        return _with_penalty(row, _standings(api, assignment_id) or {})
+    if row and (row["autograded"] or not row["submitted"]):  # a teammate may have sent it
+        return _with_score(row, _graded(api, assignment_id).get(assignment_id, {}))
     return row
 
 
-def _with_penalty(row: Row, found: dict[str, Standing]) -> Row:
-    one = found.get(str(row["student"]))
-    if one and one.scores:
-        row["score"] = round(one.so_far - one.penalty, 6)
-        row["needs_manual_grade"] = one.status == AWAITING
+def notebook_submissions(
+    api: Caller, stock: Rows, assignment_id: str, notebook_id: str
+) -> list[Row]:
+    """Work that is not graded is left out, since the gradebook has an earlier attempt's scores."""
+    graded = _graded(api, assignment_id).get(assignment_id)
+    if graded is None:
+        return stock()
+    return [_with_score(row, graded, notebook_id) for row in stock() if row["student"] in graded]
+
+
+def student_notebooks(api: Caller, stock: Rows, student_id: str, assignment_id: str) -> list[Row]:
+    graded = _graded(api, assignment_id).get(assignment_id, {})
+    return [_with_score(row, graded, str(row["name"])) for row in stock()]
+
+
+def students(api: Caller, stock: Rows) -> list[Row]:
+    return _with_totals(api, stock())
+
+
+def student(api: Caller, stock: OneRow, *_: object, **__: object) -> Row | None:
+    row = stock()
+    return _with_totals(api, [row])[0] if row else None
+
+
+def _with_score(row: Row, graded: Graded, notebook: str = "") -> Row:
+    if one := graded.get(str(row["student"])):
+        row["score"] = one.after_penalty(notebook)
+        if not notebook:
+            row["needs_manual_grade"] = one.status == AWAITING
     return row
 
 
-def _standings(api: Caller, lesson: str) -> dict[str, Standing] | None:
-    """None if they cannot be worked out. The next command or button says why."""
+def _set_average(row: Row, graded: Graded | None, notebook: str = "") -> None:
+    if graded is not None:
+        row["average_score"] = mean([one.after_penalty(notebook) for one in graded.values()] or [0])
+
+
+def _with_totals(api: Caller, rows: list[Row]) -> list[Row]:
+    if lessons := _graded(api).values():
+        for row in rows:
+            theirs = (graded.get(str(row["id"])) for graded in lessons)
+            row["score"] = round(sum(one.after_penalty() for one in theirs if one), 6)
+    return rows
+
+
+def _graded(api: Caller, only: str = "") -> dict[str, Graded]:
+    """By assignment. Empty if it cannot be worked out; the next command or button says why."""
     try:
         course = Course(Path(api.coursedir.root), api.config)
         with course.connected():
@@ -76,9 +125,11 @@ def _standings(api: Caller, lesson: str) -> dict[str, Standing] | None:
                     upgrade(held)
                     for notice in held.notices:
                         api.log.warning("%s", notice)
-            if lesson not in course.assignments():
-                return None
-            return {one.student.id: one for one in standings(course, lesson)}
+            return {
+                lesson: {one.student.id: one for one in standings(course, lesson) if one.is_graded}
+                for lesson in course.assignments()
+                if only in ("", lesson)
+            }
     except (UserError, OSError) as cause:
         api.log.warning("%s", cause)
-        return None
+        return {}

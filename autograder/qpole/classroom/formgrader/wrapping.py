@@ -46,6 +46,12 @@ def wrap_nbgrader() -> None:
     _wrap(api.NbGraderAPI, "get_autograded_students", views.autograded_students)
     _wrap(api.NbGraderAPI, "get_submissions", views.submissions)
     _wrap(api.NbGraderAPI, "get_submission", views.submission)
+    _wrap(api.NbGraderAPI, "get_assignment", views.assignment)
+    _wrap(api.NbGraderAPI, "get_notebooks", views.notebooks)
+    _wrap(api.NbGraderAPI, "get_notebook_submissions", views.notebook_submissions)
+    _wrap(api.NbGraderAPI, "get_student_notebook_submissions", views.student_notebooks)
+    _wrap(api.NbGraderAPI, "get_students", views.students)
+    _wrap(api.NbGraderAPI, "get_student", views.student)
 
 
 def _db_url(layout: CourseDirectory) -> str:

@@ -59,6 +59,10 @@ class Ledger:
         rows = self.db.execute(entered.filter_by(assignment_id=assignment.id))
         self.submitted: dict[str, str] = dict(rows.all())
 
+    @property
+    def maximum(self) -> float:
+        return float(sum(slot.points for slot in self.graded.values()))
+
     @cached_property
     def _enrolled(self) -> set[str]:
         return set(self.db.scalars(select(Student.id)))

@@ -1,29 +1,29 @@
 """Where each student stands in an assignment. Every score that we show or export is from here."""
 
-import logging
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
-from nbgrader.plugins import LateSubmissionPlugin
 from sqlalchemy import select
-from traitlets.config import Config
 
 from qpole.classroom.collecting.receipt import Receipt
 from qpole.classroom.course import Course
-from qpole.classroom.dates import is_bare_timestamp
+from qpole.classroom.gradebook.lateness import (
+    Lateness,
+    LatePolicy,
+    lateness_at,
+    lateness_without_time,
+)
 from qpole.classroom.gradebook.ledger import Ledger
 from qpole.classroom.gradebook.results import Finding, History, Result
 from qpole.classroom.submission import Submission
-from qpole.errors import UserError
 
-MISSING, UNGRADED, AWAITING, GRADED = (
-    "not submitted",
-    "not graded",
-    "awaiting manual marks",
-    "graded",
-)
+MISSING = "not submitted"
+UNGRADED = "not graded"
+AWAITING = "awaiting manual marks"
+UNTIMED = "lateness unknown"
+GRADED = "graded"
 DRAFT = (
     "held: the LMS lists this work as a draft that was never handed in. Once it is submitted "
     "there, by the student or for them, collect it again"
@@ -50,7 +50,7 @@ class Person:
 
 @dataclass
 class Standing:
-    """Cells are named as in `worth`."""
+    """Cells are named as by `Ledger.label`."""
 
     student: Person
     status: str
@@ -64,18 +64,35 @@ class Standing:
     cleared: list[str] = field(default_factory=list)  # marks set aside, and not yet given anew
     timestamp: datetime | None = None
     deadline: datetime | None = None  # for work that has not been handed in
-    zone_was_assumed: bool = False
-    seconds_late: float = 0.0
-    penalty: float = 0.0
+    lateness: Lateness = Lateness()
+    earned: dict[str, float] = field(default_factory=dict)  # so far, by notebook
+    penalties: dict[str, float | None] = field(default_factory=dict)  # the same; None if unknown
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether the work has been through the grader, though its score may not be final."""
+        return self.status not in (MISSING, UNGRADED)
 
     @property
     def so_far(self) -> float:
-        return round(sum(score or 0.0 for score in self.scores.values()), 6)
+        return round(sum(self.earned.values()), 6)
+
+    @property
+    def penalty(self) -> float | None:
+        """None if it depends on a time that is not known."""
+        if None in self.penalties.values():
+            return None
+        return round(sum(filter(None, self.penalties.values()), 0.0), 6)
+
+    def after_penalty(self, notebook: str = "") -> float:
+        """The score so far, of the whole assignment or of one notebook."""
+        names = [name for name in self.earned if notebook in ("", name)]
+        return round(sum(self.earned[name] - (self.penalties[name] or 0.0) for name in names), 6)
 
     @property
     def total(self) -> float | None:
         """The final score, once there is one."""
-        return round(self.so_far - self.penalty, 6) if self.status == GRADED else None
+        return self.after_penalty() if self.status == GRADED else None
 
     @property
     def is_blank(self) -> bool:
@@ -84,37 +101,22 @@ class Standing:
         written = [cell for cell in answers if cell.blank or cell.answer_digest]  # not the tasks
         return bool(written) and all(cell.blank for cell in written) and not self.so_far
 
-    @property
-    def lateness(self) -> str:
-        if not self.seconds_late:
-            return ""
-        if self.receipt.late and self.seconds_late == 1:
-            return "late, says the LMS"
-        late = f"late by {timedelta(seconds=round(self.seconds_late))}"
-        if self.zone_was_assumed:
-            return f"{late} (its timestamp names no zone, so it is taken as UTC)"
-        return late
-
     def remarks(self) -> list[str]:
         """What the instructor should know about this submission. Not for the student."""
         if self.cause:
             return [f"NOT GRADED: {self.cause}"]
         remarks = [*self.receipt.notes, *self.result.notes, *self.result.remarks]
         remarks += [f"the answer changed, so this was cleared: {mark}" for mark in self.cleared]
-        if self.lateness:
-            remarks.append(f"{self.lateness}; penalty {self.penalty:g}")
+        if self.penalty is None:
+            remarks.append(f"NO FINAL SCORE, as the late penalty is unknown: {self.lateness.doubt}")
+        elif self.lateness.said:
+            remarks.append(f"{self.lateness.said}; penalty {self.penalty:g}")
         return remarks
 
 
 def people(course: Course) -> dict[str, Person]:
     columns = [getattr(Student, name) for name in Person.__annotations__]
     return {row.id: Person(*row) for row in course.db.execute(select(*columns))}
-
-
-def worth(course: Course, lesson: str) -> dict[str, float]:
-    """Each cell's points, by its id, or by NOTEBOOK/ID if there are several notebooks."""
-    ledger = Ledger(course, lesson)
-    return {ledger.label(key): slot.points for key, slot in ledger.graded.items()}
 
 
 def standings(course: Course, lesson: str) -> list[Standing]:
@@ -136,19 +138,6 @@ def handed_in(course: Course, lesson: str) -> list[Standing]:
     return [one for one in standings(course, lesson) if one.filed_under == one.student.id]
 
 
-def _late_plugin(config: Config) -> LateSubmissionPlugin:
-    if "AssignLatePenalties" in config:
-        from nbgrader.preprocessors import AssignLatePenalties  # slow to import
-
-        penalties = AssignLatePenalties(config=config)
-        penalties.init_plugin()
-        plugin = penalties.plugin_inst
-    else:
-        plugin = LateSubmissionPlugin(config=config)
-    plugin.log = logging.getLogger("qpole.lateness")
-    return plugin
-
-
 class _Book:
     """What the gradebook holds on one assignment, read in a few queries."""
 
@@ -158,17 +147,17 @@ class _Book:
         self.due: datetime | None = course.gradebook.find_assignment(lesson).duedate
         self.results = course.records.by_student(Result, lesson)
         self.histories = course.records.by_student(History, lesson)
-        self.plugin = _late_plugin(course.config)
+        self.policy = LatePolicy(course.config)
 
         self.submissions: dict[str, SubmittedAssignment] = {}
-        self.notebooks: dict[str, list[SubmittedNotebook]] = defaultdict(list)
+        self.notebooks: dict[str, dict[str, SubmittedNotebook]] = defaultdict(dict)
         owners = {}
         pairs = select(SubmittedAssignment, SubmittedNotebook).join(SubmittedNotebook)
         pairs = pairs.where(SubmittedAssignment.assignment_id == ledger.assignment_id)
         for submission, notebook in course.db.execute(pairs):
             owners[notebook.id] = student = submission.student_id
             self.submissions[student] = submission
-            self.notebooks[student].append(notebook)
+            self.notebooks[student][notebook.notebook_id] = notebook
 
         self.scores: dict[str, dict[str, float | None]] = defaultdict(dict)
         self.marked: set[tuple[str, str]] = set()  # by hand: the student and the cell's key
@@ -199,25 +188,24 @@ class _Book:
 
     def standing(self, person: Person) -> Standing:
         student, label = person.id, self.ledger.label
-        submission, result = (
-            Submission(self.course, self.lesson, student),
-            self.results.get(student),
-        )
+        submission = Submission(self.course, self.lesson, student)
+        result = self.results.get(student, Result())
         one = Standing(person, UNGRADED, filed_under=student, receipt=submission.receipt)
-        one.cause = self._cause(submission, result or Result())
-        if one.cause or result is None:
+        one.cause = self._cause(submission, result)
+        if one.cause:
             return one
         one.result = result
         one.scores = {label(key): self.scores[student].get(key) for key in self.ledger.graded}
         one.comments = {label(key): text for key, text in self.comments[student].items()}
         one.findings = {label(key): c.finding for key, c in result.cells.items() if c.finding}
         one.cleared = self._cleared(student, result)
-        one.status = AWAITING if None in one.scores.values() else GRADED
         one.timestamp = self.submissions[student].timestamp
-        one.seconds_late = self._seconds_late(one)
-        if one.seconds_late and str(submission.zone) != "UTC":
-            one.zone_was_assumed = is_bare_timestamp(submission.timestamp_text())
-        one.penalty = round(sum(self._penalise(one, row) for row in self.notebooks[student]), 6)
+        one.lateness = self._lateness(one, submission)
+        self._penalise(one)
+        if None in one.scores.values():
+            one.status = AWAITING
+        else:
+            one.status = UNTIMED if one.penalty is None else GRADED
         return one
 
     def _cause(self, submission: Submission, result: Result) -> str:
@@ -244,37 +232,27 @@ class _Book:
                 cleared.append(f"{self.ledger.label(key)}: {latest[key]}")
         return cleared
 
-    def _seconds_late(self, one: Standing) -> float:
+    def _lateness(self, one: Standing, submission: Submission) -> Lateness:
         """The latest deadline holds, whether the settings, the LMS or nbgrader granted it."""
-        granted = self.course.settings.extensions.get(self.lesson, {})
-        team = [one.student.id, *one.receipt.teammates]
-        deadlines = [granted[name] for name in team if name in granted]
-        if one.receipt.extension:
-            deadlines.append(one.receipt.extension)
+        granted, receipt = self.course.settings.extensions.get(self.lesson, {}), one.receipt
+        later = [receipt.extension, *map(granted.get, [one.student.id, *receipt.teammates])]
         extension = self.submissions[one.student.id].extension
-        if one.timestamp and self.due:
-            deadline = max([self.due + (extension or timedelta()), *deadlines])
-            return max(0.0, (one.timestamp - deadline).total_seconds())
-        if one.receipt.late and not (deadlines or extension):
-            return 1.0  # Canvas says that it was late, but not by how much
-        return 0.0
+        if self.due and extension:
+            later.append(self.due + extension)
+        is_marked_late = receipt.late and one.result.work not in receipt.on_time
+        if not self.due and not is_marked_late:
+            return Lateness()
+        deadline = max(filter(None, [self.due, *later]), default=None)
+        if one.timestamp and deadline:
+            return lateness_at(submission, one.timestamp, deadline)
+        return lateness_without_time(submission, deadline, any([extension, *later]), is_marked_late)
 
-    def _penalise(self, one: Standing, notebook: SubmittedNotebook) -> float:
-        """Ask nbgrader's plugin, for each notebook as nbgrader does, and store its answer."""
-        student, penalty = one.student.id, None
-        if one.seconds_late:
-            score = sum(
-                self.scores[student].get(key) or 0.0
-                for key, slot in self.ledger.graded.items()
-                if slot.notebook_id == notebook.notebook_id
-            )
-            try:
-                penalty = self.plugin.late_submission_penalty(student, score, one.seconds_late)
-                if penalty is not None:
-                    penalty = max(0.0, min(float(penalty), score))
-            except Exception as error:
-                raise UserError(
-                    f"The late-submission plugin failed on {student}: {error!r}"
-                ) from None
-        notebook.late_submission_penalty = penalty
-        return penalty or 0.0
+    def _penalise(self, one: Standing) -> None:
+        """Work out each notebook's penalty, as nbgrader does, and store it for its exporters."""
+        student, graded = one.student.id, self.ledger.graded
+        for name, notebook_id in self.ledger.notebooks.items():
+            keys = [key for key, slot in graded.items() if slot.notebook_id == notebook_id]
+            one.earned[name] = sum(self.scores[student].get(key) or 0.0 for key in keys)
+            one.penalties[name] = self.policy.penalty(student, one.earned[name], one.lateness)
+            if row := self.notebooks[student].get(notebook_id):
+                row.late_submission_penalty = one.penalties[name] or None

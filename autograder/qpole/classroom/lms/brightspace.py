@@ -7,6 +7,7 @@ from dataclasses import replace
 from qpole.classroom.collecting.delivery import File
 from qpole.classroom.collecting.identify import Identity
 from qpole.classroom.collecting.names import (
+    could_be_a_full_name,
     is_hidden_name,
     plain_name,
     sounds_like_a_group,
@@ -133,12 +134,13 @@ def _attempt(
     for title in (name, group):
         if team := directory.group(title):
             return Attempt(key, title, team, files, group=title)
-    if group != name or sounds_like_a_group(name):
-        refuse(files, f"it is group work, and {ask_for_group(group)}")
-        return None
     # Some schools put the username before the name.
     username, _, rest = name.partition(" ")
     person = directory.roster.with_login(username)
     if person and person in directory.roster.named(rest):
-        who = Identity(key, rest, user_id=key, logins=(username,))
-    return Attempt(key, name, [who], files)
+        return Attempt(key, name, [Identity(key, rest, user_id=key, logins=(username,))], files)
+    is_a_person = could_be_a_full_name(name) or could_be_a_full_name(rest)
+    if is_a_person and group == name and not sounds_like_a_group(name):
+        return Attempt(key, name, [who], files)
+    refuse(files, f"no student on the roster has this name, and {ask_for_group(group)}")
+    return None

@@ -6,7 +6,13 @@ from dataclasses import replace
 
 from qpole.classroom.collecting.delivery import File
 from qpole.classroom.collecting.identify import Identity
-from qpole.classroom.collecting.names import Groups, plain_name, resembles, sounds_like_a_group
+from qpole.classroom.collecting.names import (
+    Groups,
+    could_be_a_full_name,
+    plain_name,
+    resembles,
+    sounds_like_a_group,
+)
 from qpole.classroom.lms import moodle_words as words
 from qpole.classroom.lms.base import Attempt, Context, Layout, Row, Status, ask_for_group, refuse
 from qpole.classroom.lms.moodle_sheet import MoodleSheet
@@ -26,8 +32,8 @@ class Moodle(Layout):
     )
     sheet = MoodleSheet
     without_sheet = (
-        "Moodle's zip does not show late work, extensions or drafts. To count those, collect with "
-        "--sheet and the grading worksheet"
+        "Moodle's zip does not show late work, extensions, drafts, or whether a folder is a "
+        "group's. To count those, collect with --sheet and the grading worksheet"
     )
     feedback_steps = (
         "In Moodle, upload the grades first. Then choose Upload multiple feedback files in a zip."
@@ -78,6 +84,8 @@ def _with_worksheet(sent: list[Attempt], sheet: MoodleSheet, context: Context) -
         # From Moodle 4.1 a group's folder has the group's number, which may be a participant's too.
         if rows := groups.members(attempt.sender):
             attempt.group = rows[0].group
+            if own and own not in rows:  # some versions would give that student the feedback
+                attempt.reply_to = []
         elif own and (_is_hidden(attempt.sender) or resembles(own.who.name, attempt.sender)):
             rows = [own]
             if own.group and name.startswith(plain_name(own.group)):
@@ -115,20 +123,25 @@ def _without_worksheet(sent: list[Attempt], context: Context) -> list[Attempt]:
     names = {attempt.sender for attempt in sent}
     # In any language, blind marking gives everyone the same single word for a name.
     blind = len(sent) > 2 and len(names) == 1 and " " not in sent[0].sender
-    prefixed = {attempt: _group_and_member(attempt.sender, context) for attempt in sent}
-    sizes = Counter(group for group, _ in prefixed.values())
+    unknown = {name for name in names if not (directory.roster.named(name) or _is_hidden(name))}
+    prefixed = _with_groups_before(sent, unknown, context)
+    # In one assignment, either every folder is a group's or none is.
+    odd = [name for name in unknown if directory.group(name) or not could_be_a_full_name(name)]
+    are_groups = 2 * len(odd) >= len(names) or any(map(directory.group, unknown))
     for attempt in sent:
-        name, (group, member) = attempt.sender, prefixed[attempt]
+        name = attempt.sender
         if blind or _is_hidden(name):
             attempt.members = [Identity(attempt.key, anonymous=True)]
-        elif directory.roster.named(name):
+        elif name not in unknown:
             pass
         elif team := directory.group(name):
             attempt.group, attempt.members = name, team
-        elif group and (directory.group(group) or sounds_like_a_group(group) or sizes[group] > 1):
-            attempt.group, attempt.members = group, [Identity(attempt.key, member)]
-        elif not attempt.key or (sounds_like_a_group(name) and "-" not in name):
-            cause = f"it is group work, and {ask_for_group(name)}"
+            attempt.reply_to = []  # its number may be a participant's too
+        elif name in prefixed:
+            attempt.group, member = prefixed[name]
+            attempt.members = [Identity(attempt.key, member)]
+        elif are_groups or not attempt.key or sounds_like_a_group(name):
+            cause = f"no student on the roster has this name, and {ask_for_group(name)}"
             refuse(attempt.files, f"{cause}. Or give the grading worksheet with --sheet")
             continue
         found.append(attempt)
@@ -145,21 +158,37 @@ def _is_hidden(name: str) -> bool:
     return plain_name(name.rpartition("-")[2]) in words.PARTICIPANT
 
 
-def _group_and_member(name: str, context: Context) -> tuple[str, str]:
-    """The parts of "Team A-Ada King", as Moodle up to 4.0 names each member's copy."""
-    for hyphen in re.finditer("-", name):
-        group, member = name[: hyphen.start()], name[hyphen.end() :]
-        if context.directory.roster.named(member):
-            return group, member
-    return "", name
+def _with_groups_before(
+    sent: list[Attempt], unknown: set[str], context: Context
+) -> dict[str, tuple[str, str]]:
+    """The group and the member in each name such as "Owls-Ada King", which Moodle 4.0 writes."""
+    directory, parts = context.directory, {}
+    for name in unknown:
+        cuts = [(name[: at.start()], name[at.end() :]) for at in re.finditer("-", name)]
+        known = [cut for cut in cuts if directory.roster.named(cut[1])]
+        if not known and all("-" in attempt.sender for attempt in sent):
+            known = [cut for cut in cuts if could_be_a_full_name(cut[1])]
+        if known:
+            parts[name] = known[0]
+    # A hyphen alone proves nothing: Anne-Marie Roy is not Marie Roy of the group Anne.
+    copies = Counter((parts[one.sender][0], _listing(one)) for one in sent if one.sender in parts)
+    is_group_work = any(
+        count > 1 or directory.group(group) or sounds_like_a_group(group)
+        for (group, _), count in copies.items()
+    )
+    return parts if is_group_work else {}
+
+
+def _listing(attempt: Attempt) -> tuple[tuple[str, int], ...]:
+    return tuple(sorted((file.name, file.size) for file in attempt.files))
 
 
 def _one_for_each_group(attempts: list[Attempt]) -> list[Attempt]:
     """Join the members' copies of the same work, so that it is marked once."""
     joined: dict[object, Attempt] = {}
     for attempt in attempts:
-        listing = tuple(sorted((file.name, file.size) for file in attempt.files))
-        first = joined.setdefault((attempt.group, listing) if attempt.group else attempt, attempt)
+        work = (attempt.group, _listing(attempt)) if attempt.group else attempt
+        first = joined.setdefault(work, attempt)
         if first is attempt:
             continue
         first.members += attempt.members

@@ -13,11 +13,16 @@ _HEADING = re.compile(
 _DELIMITER = re.compile(r"^[ #=]*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME)[ =]*$", re.M)
 _BULLET = r"[ ]{0,3}(?:[-*+•]|\d+[.)])[ \t]+"
 _LIST_ITEM = re.compile(rf"^{_BULLET}(.*(?:\n(?!{_BULLET}|\s*$).*)*)", re.M)
-_POINTS = r"(?P<points>\d*[.,]?\d+|½|half a) ?(?:points?|pts?|marks?)\b(?! each)"
+_POINTS = r"(?P<points>\d*[.,]?\d+|½|half a) ?(?:points?|pts?|marks?)\b"
 _POINTS_FIRST = re.compile(
-    rf"[(\[*_]*{_POINTS}[)\]*_]*\s*(?:[:.–—-][*_]*|for\b)?(?P<text>.+)", re.I
+    rf"[(\[*_]*{_POINTS}(?! each)[)\]*_]*\s*(?:[:.–—-][*_]*|for\b)?(?P<text>.+)", re.I
 )
 _POINTS_LAST = re.compile(rf"(?P<text>.+?)[ :–—-]+[(\[*_]*{_POINTS}[)\]*_.]*", re.I)
+_COUNTS = ("two", "three", "four", "five", "six")
+_EACH = re.compile(
+    rf"{_POINTS} each(?:\.|\*?$| for (?P<text>(?:any |up to )?(?P<count>{'|'.join(_COUNTS)})\b.*))",
+    re.I,
+)
 _SENTENCE = re.compile(r"(?<=[.;)]) (?=(?:[\d.]+|half a) (?:points?|marks?)(?: for| each|:))", re.I)
 
 
@@ -54,12 +59,39 @@ def guide_in(source: str, is_code: bool = False) -> Guide:
     if any(listed.values()):
         notes = _LIST_ITEM.sub(lambda found: "" if listed[found[0]] else found[0], guide)
         return Guide(model, tuple(filter(None, listed.values())), notes.strip())
-    # A guide may also be a paragraph: "1 point for this. 1 point for that."
-    paragraph, _, notes = guide.partition("\n\n")
-    items = list(map(_item, _SENTENCE.split(squeezed(paragraph))))
-    if all(items):
-        return Guide(model, tuple(filter(None, items)), notes.strip())
-    return Guide(model, (), guide)
+    return _in_sentences(model, guide)
+
+
+def _in_sentences(model: str, guide: str) -> Guide:
+    """A guide that is a paragraph: "1 point for this. 1 point for that", and so on."""
+    paragraph, _, rest = guide.partition("\n\n")
+    items, notes = [], []
+    for at, sentence in enumerate(_SENTENCE.split(squeezed(paragraph))):
+        if item := _item(sentence):
+            items.append(item)
+        elif each := _items_for_each(sentence, model):
+            items += each
+            notes.append(sentence.removesuffix("*"))
+        elif at == 0 and not re.search(_POINTS, sentence, re.I):  # such as "mark the reasoning."
+            notes.append(sentence)
+        else:
+            return Guide(model, (), guide)
+    if not items:
+        return Guide(model, (), guide)
+    return Guide(model, tuple(items), "\n\n".join([*notes, rest]).strip())
+
+
+def _items_for_each(sentence: str, model: str) -> list[Item]:
+    """The items of "1 point each for two reasons", or of "1 point each" for a numbered answer."""
+    found = _EACH.match(sentence)
+    if not found:
+        return []
+    points = _number(found["points"])
+    if found["count"]:
+        count, text = _COUNTS.index(found["count"].lower()) + 2, found["text"].rstrip("*. ")
+        return [Item(f"{text} ({n + 1} of {count}).", points) for n in range(count)]
+    parts = dict.fromkeys(re.findall(r"(?m)^(\d+)[.)] ", model))
+    return [Item(f"answers part {part}.", points) for part in parts]
 
 
 def _item(written: str) -> Item | None:
@@ -70,5 +102,8 @@ def _item(written: str) -> Item | None:
     text = found["text"].strip()
     if text.endswith("*") and text.replace("^*", "").replace(" * ", "").count("*") % 2:
         text = text[:-1]  # it closes the italics around the whole guide
-    points = found["points"].replace(",", ".")
-    return Item(text, 0.5 if points.lower() in ("½", "half a") else float(points))
+    return Item(text, _number(found["points"]))
+
+
+def _number(points: str) -> float:
+    return 0.5 if points.lower() in ("½", "half a") else float(points.replace(",", "."))

@@ -41,7 +41,8 @@ def _write_zip(course: Course, lesson: str, lms: Layout, receipts: dict[str, Rec
         (course.root / name).unlink(missing_ok=True)
     if left_out:
         lines.append(
-            f"{lesson}: {lms.name} has no known place for the feedback of {', '.join(left_out)}. "
-            "Collect its download again, or send their pages by hand."
+            f"{lesson}: {lms.name} has no sure place for the feedback of {', '.join(left_out)}. "
+            "Collect its download again, with --sheet for group work. If this stays, send their "
+            "pages by hand."
         )
     return lines

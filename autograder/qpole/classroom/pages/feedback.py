@@ -11,7 +11,14 @@ from qpole.classroom.course import Course, write_whole
 from qpole.classroom.gradebook.ledger import NO_RESPONSE, Ledger
 from qpole.classroom.gradebook.log import MarkLog
 from qpole.classroom.gradebook.results import Finding
-from qpole.classroom.gradebook.standings import MISSING, NOT_YET, REVISED, Standing, standings
+from qpole.classroom.gradebook.standings import (
+    DRAFT,
+    MISSING,
+    NOT_YET,
+    REVISED,
+    Standing,
+    standings,
+)
 from qpole.classroom.marking.answers import Script
 from qpole.classroom.marking.questions import Question, written_questions
 from qpole.classroom.pages.markdown import as_code, as_html, as_line, with_code
@@ -20,6 +27,7 @@ from qpole.classroom.submission import copy_companions
 
 # The instructor's wording names commands that a student cannot run.
 _CAUSES = {
+    DRAFT: "this work was uploaded as a draft, and never handed in",
     NOT_YET: "this work has not been through the grader yet",
     REVISED: "the assignment was revised, and this work has not been through the grader since",
 }
@@ -82,7 +90,7 @@ class _Writer:
             one=one,
             cause=_CAUSES.get(one.cause, one.cause),
             parts=list(self._parts(one)),
-            maximum=sum(slot.points for slot in self.ledger.graded.values()),
+            maximum=self.ledger.maximum,
             blocks_of=_blocks_of,
         )
 

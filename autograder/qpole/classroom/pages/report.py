@@ -13,7 +13,7 @@ from qpole.classroom.course import Course, write_whole
 from qpole.classroom.gradebook.ledger import Ledger
 from qpole.classroom.gradebook.log import MarkLog
 from qpole.classroom.gradebook.results import Finding
-from qpole.classroom.gradebook.standings import GRADED, Person, Standing, standings
+from qpole.classroom.gradebook.standings import AWAITING, Person, Standing, standings
 from qpole.classroom.marking.answers import Script
 from qpole.classroom.marking.likeness import copies_among
 from qpole.classroom.marking.questions import Question, written_questions
@@ -84,7 +84,7 @@ def _section(course: Course, ledger: Ledger, everyone: list[Standing]) -> _Secti
     return _Section(
         name=lesson,
         everyone=everyone,
-        maximum=sum(slot.points for slot in ledger.graded.values()),
+        maximum=ledger.maximum,
         statuses=sorted(Counter(one.status for one in everyone).items()),
         marked=len(marked),
         outcomes=outcomes,
@@ -132,10 +132,10 @@ def _outcome(finding: Finding) -> str:
 
 
 def _spread(marked: list[Standing], ledger: Ledger) -> _Spread:
-    is_final = all(one.status == GRADED for one in marked)
+    is_final = all(one.status != AWAITING for one in marked)
     if is_final:
         scores = [one.so_far for one in marked]
-        maximum = sum(slot.points for slot in ledger.graded.values())
+        maximum = ledger.maximum
     else:  # an answer that nobody has read yet must not look like a low score
         tests = [ledger.label(key) for key in ledger.tests]
         scores = [sum(one.scores[name] or 0.0 for name in tests) for one in marked]

@@ -4,9 +4,7 @@ const places = data.questions.flatMap((question) =>
   question.answers.map((answer) => ({ question, answer })),
 );
 const COMMENT_KEYS = [..."qwertyuiop"];
-let storageFailed = false;
 const store = new Store([data.file.course, data.file.assignment, data.desk], () => {
-  storageFailed = true;
   notify("This browser is not keeping your work. Use “Save marks” before you close the tab.");
 });
 let question, answer, lastGiven;
@@ -178,6 +176,7 @@ function drawProgress() {
   const done = places.length - left.reduce((sum, number) => sum + number, 0);
   $("progress").textContent = `${done} of ${places.length} marked`;
   $("marker").textContent = `Marker: ${marker()}`;
+  $("save").textContent = isUnsaved() ? "Save marks •" : "Save marks";
   $("save").classList.toggle("due", isUnsaved() && done === places.length);
 }
 
@@ -194,7 +193,7 @@ async function openSaved() {
   const [file] = $("file").files;
   const saved = await file.text().then(JSON.parse).catch(() => null);
   $("file").value = "";
-  if (Object.entries(data.file).some(([name, value]) => saved?.[name] !== value)) {
+  if (Object.entries(data.file).some(([name, value]) => saved?.[name] !== value) || !saved.marks) {
     return notify(`${file.name} does not hold marks for this course's ${data.file.assignment}.`);
   }
   for (const mark of saved.marks) {
@@ -302,8 +301,9 @@ function listen() {
   $("welcome").onclose = () => marker() || askName();
   document.onkeydown = onKey;
   window.onstorage = (event) => store.read(event.key) && drawMark();
+  // A private window seems to keep the marks, and forgets them when it closes. No page can tell.
   window.onbeforeunload = (event) => {
-    if (storageFailed && isUnsaved()) event.preventDefault();
+    if (isUnsaved()) event.preventDefault();
   };
 }
 
