@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from qpole import CheckFailed, check, explain, hint
+from qpole.checks import policy
 from qpole.checks.judge import judge
 from tests.classes import wrong
 from tests.kit import EXERCISES, probe, program_with
+from tests.locating import answer_in_cell
 
 SOURCE = {name: exercise.source for name, exercise in EXERCISES.items()}
 
@@ -102,6 +104,38 @@ def test_an_exception_points_at_the_students_line_and_not_at_ours():
 )
 def test_slips_of_python_are_named(name, source, slip):
     assert failure(name, source).mistake == slip
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("evaluate", "argmax()", "argmin()", "An action is not the best"),
+        ("evaluate", "sum(lengths) /", "sum(lengths) //", "not their mean length"),
+        ("slippery_corridor", "[stay, stay]", "[stay]", "Where mdp[2] Expected a list of two"),
+        ("slippery_corridor", "(slip, state - 1)", "(0.5, state - 1)", "do not add up to 1"),
+        ("slippery_corridor", "max(position, 0)", "abs(position)", "leads to the wrong states"),
+        ("slippery_corridor", "float(at_exit)", "2 * at_exit", "reward of an outcome is wrong"),
+        ("slippery_corridor", "), at_exit", "), True", "`terminated` is wrong"),
+        ("policy_iteration", "append(better)", "append(values)", "only policies in it"),
+        ("policy_iteration", "append(better)", "append(policy)", "not greedy for the values"),
+        ("policy_iteration", "< 1e-6", "< 100", "ends too soon"),
+        ("td_zero_update", "values[state]", "values[t]", "never visits"),
+        ("DQNAgent", "inputs, actions, targets", "inputs, actions, rewards", "very first step"),
+        ("forward_pass", "return hidden,", "return hidden.tolist(),", "NumPy arrays and lists"),
+        ("Brain", "values, epsilon,", "values, epsilon * (episode < 100),", "best, 2200 times"),
+        ("moving_average", "in starts]", "in starts][:20]", "Got from position 18 on: ["),
+    ],
+)
+def test_with_no_known_cause_the_message_says_what_differs(name, old, new, said):
+    assert SOURCE[name].count(old) == 1
+    answer = answer_in_cell(name, SOURCE[name].replace(old, new))
+    assert said in " ".join(policy.first_round(answer).text().split())
+
+
+def test_evaluate_may_ask_the_environment_how_many_actions_there_are():
+    row = "brain.q_table[brain.digitize_state(observation)]"
+    source = SOURCE["evaluate"].replace(row, row + "[: env.action_space.n]")
+    check("evaluate", cell(source)["evaluate"])
 
 
 def test_a_row_number_that_is_a_float_passes_with_advice(capsys):

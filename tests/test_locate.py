@@ -1,5 +1,7 @@
 """A failing check shows where to look, and says only what is true of the code."""
 
+import re
+
 import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -46,15 +48,103 @@ def test_a_line_that_raises_is_quoted_once():
     assert "NameError" in text and "Look at   line 6" in text and text.count("*= sise") == 1
 
 
-def test_lines_are_counted_as_in_the_editor():
+@pytest.mark.parametrize(
+    "top", ["\n\n", "\n%xmode Plain\n", "%%time\n\n", "%%capture\n\n", "\n%%time\n"]
+)
+def test_lines_are_counted_as_in_the_editor(top):
     shell = InteractiveShell.instance()
     try:
-        shell.run_cell("\n\n" + STRIDES, store_history=True)
+        shell.run_cell(top + STRIDES, store_history=True)
         answer = answer_in_cell("state_index", STRIDES)
         answer = policy.replace(answer, piece=shell.user_ns["state_index"])
         assert answer.located(policy.first_round(answer), 60).lines == [8]
     finally:
         InteractiveShell.clear_instance()
+
+
+WRAPPING = """import functools
+def wrapped(function):
+    @functools.wraps(function)
+    def wrapper(*given):
+        return function(*given)
+    return wrapper
+def bare(function):
+    return lambda *given: function(*given)
+def doubled(function):
+    return lambda *given: 2 * function(*given)
+"""
+DECAY = "def epsilon_at(episode, start):\n    n = episode + 2\n    return start / n\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "lines"),
+    [
+        ("@functools.cache\n" + DECAY, [3]),
+        ("@wrapped\n" + DECAY, [3]),
+        ("@bare\n" + DECAY, [3]),
+        ("@doubled\n" + DECAY, []),  # without its decorator, it is another function
+        ("\nepsilon_at = lambda episode, start: start / (episode + 2)", [2]),
+        ("later = lambda n: n + 2\nepsilon_at = lambda e, start: start / later(e)", [1]),
+    ],
+)
+def test_lambdas_and_decorated_functions_are_searched(source, lines):
+    assert located("epsilon_at", source, WRAPPING).lines == lines
+
+
+def test_a_dataclass_is_searched():
+    source = """@dataclasses.dataclass
+class ReplayMemory:
+    capacity: int
+    rng: object
+    kept: list = dataclasses.field(default_factory=list)
+    def add(self, transition):
+        self.kept = [*self.kept, transition][-self.capacity - 1 :]
+    def sample(self, size):
+        return [self.kept[at] for at in self.rng.integers(len(self.kept), size=size)]
+"""
+    assert located("ReplayMemory", source, "import dataclasses").lines == [7]
+
+
+TRACES = """def td_lambda_update(values, states, rewards, eta, gamma, lam):
+    z = {}
+    for t, (s, after) in enumerate(zip(states, states[1:] + [None])):
+        error = rewards[t] - values[s] + (0 if after is None else gamma * values[after])
+        z[s] = z.get(s, 0) + 1
+        for other in z:
+            values[other] += eta * error * z[other]
+            z[other] *= lam * gamma
+"""
+CORRIDOR = """def slippery_corridor(length, slip):
+    model = [[[], []] for _ in range(length)]
+    for s in range(length):
+        for a, right in enumerate([slip, 1 - slip]):
+            model[s][a].append((right, s + 1, int(s + 1 == length), s + 1 == length))
+            model[s][a].append((1 - right, max(s - 1, 0), 0, False))
+    return model + [[[(1, length, 0, True)]] * 2]
+"""
+CHANGES = """def changed_rows(before, after):
+    change = after.copy()
+    change -= before
+    return change.any(axis=1).sum()
+"""
+TRACE_ARRAY = EXERCISES["td_lambda_update"].source
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "slip", "line"),
+    [
+        (TRACES, "):\n    z = {}", ", z={}):", "default-remembered", 1),
+        ("z = {}\n" + TRACES, "    z = {}\n", "", "variable-remembered", 5),
+        (TRACES, "after is None", "not after", "zero-is-false", 4),
+        (CORRIDOR, "[[[], []] for _ in range(length)]", "[[[], []]] * length", "shared-rows", 2),
+        (CORRIDOR, "[[[], []] for _ in range(length)]", "[[[]] * 2] * length", "shared-rows", 2),
+        (TRACE_ARRAY, "np.zeros(len(values))", "np.full(len(values), 0)", "integer-array", 10),
+        (CHANGES, "after.copy()", "after", "second-name", 2),
+    ],
+)
+def test_a_pitfall_of_python_gets_its_sentence_and_its_line(source, old, new, slip, line):
+    verdict = located(re.search(r"def (\w+)", source)[1], source.replace(old, new))
+    assert (verdict.mistake, verdict.lines) == (slip, [line])
 
 
 def test_with_no_time_there_is_a_verdict_and_no_line():

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from qpole import reference
+from qpole.checks.cases import Piece
 from qpole.checks.dependencies import relinked
 from qpole.conforming import conforming
 from qpole.errors import UserError, suggestion
@@ -39,20 +39,18 @@ class Patient:
         return self.after[np.any(self.before != self.after, axis=1)]
 
 
-def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Any) -> Patient:
+def train_with(recipe: Recipe | None = None, seed: int = 0, **pieces: Piece) -> Patient:
     """Train for 250 episodes, with `pieces` in place of the reference's of the same names."""
-    for name in pieces.keys() - vars(reference).keys():
-        raise TypeError(f"the agent has no piece called {name}")
+    if unknown := pieces.keys() - vars(reference).keys():
+        raise TypeError(f"the agent has no piece called {min(unknown)}")
     pieces = {name: conforming(name, piece) for name, piece in pieces.items()}
     recipe = replace(recipe or Recipe(), max_episodes=EPISODES, streak_goal=EPISODES + 1)
     environment = pieces.get("Environment", relinked(reference.Environment, pieces))(recipe, seed)
     brain, choose, strays = environment.agent.brain, environment.agent.get_action, []
 
     def watched_choice(observation: np.ndarray, episode: int) -> int:
-        action, values = (
-            int(choose(observation, episode)),
-            brain.q_table[brain.digitize_state(observation)],
-        )
+        action = int(choose(observation, episode))
+        values = brain.q_table[brain.digitize_state(observation)]
         strays.append(values[action] < max(values))
         return action
 

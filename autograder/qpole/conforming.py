@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
+from qpole.checks.cases import Piece
 
 
 def _floats(values: Any) -> np.ndarray:
@@ -37,7 +38,7 @@ _RESULTS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def conforming(name: str, piece: Any) -> Any:
+def conforming(name: str, piece: Piece) -> Any:
     """`piece`, ready to take the place of the reference's `name`. The original is left alone."""
     model = getattr(reference, name)
     if inspect.isfunction(model):

@@ -28,6 +28,8 @@ _MADE_HERE = "qpole_own"  # the key in the metadata of the cells that building w
 
 @dataclass
 class Built:
+    """A lesson's own exercises, proved and packed."""
+
     for_students: Handout
     for_grading: Handout  # with the secret inputs in place of the practice ones
     exercises: list[Exercise] = field(default_factory=list)
@@ -120,19 +122,19 @@ def _faults_of_wording(exercise: Exercise, taken: list[str]) -> Iterator[str]:
 
 
 def _recorded_into(result: Built, exercise: Exercise, seed: int) -> list[str]:
+    """Add the exercise's recordings to `result`. Return the faults that prevent it."""
     where = f"{place_of(exercise.answer)}: {exercise.id}"
     try:
-        if encoded_cases(exercise.cases_for(seed)) == encoded_cases(
-            exercise.cases_for(PUBLIC_SEED)
-        ):
+        secret, public = (encoded_cases(exercise.cases_for(one)) for one in (seed, PUBLIC_SEED))
+        if secret == public:
             return [f"{where} has no secret inputs. Draw some of its cases from `rng`."]
         result.for_students["recorded"].append(record(exercise, PRACTICE_SEEDS))
         result.for_grading["recorded"].append(record(exercise, [seed]))
     except CannotBeRecorded as cause:
-        public = f"{result.for_students['lesson']}{PUBLIC}.py"
+        filename = f"{result.for_students['lesson']}{PUBLIC}.py"
         return [
             f"{where} cannot be checked without its answer, because {cause}. If students may have "
-            f"the answer, move the exercise to {public}."
+            f"the answer, move the exercise to {filename}."
         ]
     return []
 

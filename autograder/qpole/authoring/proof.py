@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from qpole.checks.cases import Call, TableUpdate
+from qpole.checks.cases import MAX_CELLS, Call, TableUpdate
 from qpole.checks.exercise import PUBLIC_SEED, Exercise, Mistake, Piece
 from qpole.checks.guard import quiet
 from qpole.checks.judge import judge
@@ -58,9 +58,13 @@ def _faults_of_cases(exercise: Exercise, seeds: Sequence[int]) -> Iterator[str]:
                 wanted = ", ".join(parameters)
                 yield f"takes {wanted} in that order, but a case gives {', '.join(given)}."
                 return
-        if unknown := undescribed_in(exercise.expected(case).get("value")):
+        right = exercise.expected(case)
+        if isinstance(case, TableUpdate) and len(right.get("cells", ())) >= MAX_CELLS:
+            yield f"changes {MAX_CELLS} cells or more, too many for a TableUpdate. Use a Call."
+            return
+        if unknown := undescribed_in([right.get("value"), right.get("changed")]):
             yield (
-                f"returns {unknown} for {case.describe(exercise.id)}, which a check cannot "
+                f"gives {unknown} for {case.describe(exercise.id)}, which a check cannot "
                 "compare. Return numbers, short texts, or lists, arrays or dictionaries of up to "
                 "500 of them."
             )

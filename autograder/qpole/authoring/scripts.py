@@ -43,9 +43,8 @@ def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
 
     cells: list[NotebookNode] = []
     section, count = "start", 0
-    for written in jupytext.read(
-        curriculum.lessons[lesson].solution.with_suffix(".py"), fmt="py:percent"
-    ).cells:
+    script = curriculum.lessons[lesson].solution.with_suffix(".py")
+    for written in jupytext.read(script, fmt="py:percent").cells:
         heading = re.match(r"#+ (.*)", written.source) if written.cell_type == "markdown" else None
         if heading:
             section, count = re.sub(r"[^a-z0-9]+", "-", heading[1].lower())[:50].strip("-"), 0
@@ -54,7 +53,8 @@ def solved_notebook(curriculum: Curriculum, lesson: str) -> NotebookNode:
             made[0][1].metadata.setdefault("tags", []).append(f"for-question-{question}")
         for name, cell in made:
             # A cell keeps its id when its text is edited, or when another section changes.
-            count += not name
+            if not name:
+                count += 1
             cell.id = name or f"in-{section}-{count}"
             cells.append(cell)
     cells[-1].source += f"\n\n{_AFTER_RECAP}"
@@ -75,6 +75,7 @@ def notebook_metadata(lesson: str) -> dict[str, Any]:
 
 
 def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
+    """The cells that one cell of a script becomes, each with its id, or "" to be numbered."""
     marks, text = written.metadata, written.source
     if "exercise" in marks:
         exercise = curriculum.find(marks["exercise"])
@@ -99,10 +100,9 @@ def _cells_for(curriculum: Curriculum, written: NotebookNode) -> Iterator[tuple[
         yield "how-to-work", v4.new_markdown_cell(_BEFORE_SETUP)
         yield graded("setup", v4.new_code_cell(text))
     else:
-        source = (
-            _broken(curriculum, marks["broken"], marks["called"]) if "broken" in marks else text
-        )
-        yield "", v4.new_code_cell(source, metadata={"tags": [DEMONSTRATION]})
+        if "broken" in marks:
+            text = _broken(curriculum, marks["broken"], marks["called"])
+        yield "", v4.new_code_cell(text, metadata={"tags": [DEMONSTRATION]})
 
 
 def _question_cells(question: Question) -> Iterator[tuple[str, NotebookNode]]:
@@ -135,6 +135,7 @@ def exercise_cells(
 def graded(
     name: str, cell: NotebookNode, solution: bool = False, points: float | None = None
 ) -> tuple[str, NotebookNode]:
+    """Mark `cell` for nbgrader as an answer, as graded, or as locked. Return it after its id."""
     cell.metadata["nbgrader"] = {
         "grade_id": name,
         "grade": points is not None,

@@ -3,14 +3,24 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from qpole.checks.drawings import table_pair
-from qpole.checks.values import ABSOLUTE_TOLERANCE, close, is_number, plain, shown, shown_call
+from qpole.checks.values import (
+    ABSOLUTE_TOLERANCE,
+    close,
+    is_number,
+    plain,
+    shown,
+    shown_call,
+    shown_pair,
+)
 
-Behaviour = dict[str, Any]
+Piece = Any  # a function, a class or a value, written by anyone
+Behaviour = dict[str, Any]  # what a piece did on a case, in the types that JSON has
+MAX_CELLS = 40  # of the changed cells in a table, only the first are compared
 
 
 @dataclass
@@ -19,9 +29,12 @@ class Mismatch:
     got: str
     slip: str | None = None  # a key of `slips.SLIPS`
     where: str = ""
+    symptom: str = ""  # what is wrong with the result, in general words, for when no cause is known
 
 
 class Case:
+    """One input for a piece. A subclass says how to describe it, observe it and compare."""
+
     part = ""  # the method under test, in a class
     category = ""  # how the case departs from the lesson's usual ones, if it does
     costly = False  # slow, so tried among the public cases only
@@ -30,7 +43,7 @@ class Case:
     def describe(self, name: str) -> str:
         raise NotImplementedError
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         """Run `piece`, and write plain data into `seen`. This half runs beside untrusted code."""
         raise NotImplementedError
 
@@ -38,12 +51,14 @@ class Case:
         """How `seen` differs from `right`, which is what the reference did."""
         raise NotImplementedError
 
-    def expect(self, answer: Any) -> Behaviour:
+    def expect(self, answer: Piece) -> Behaviour:
+        """What `compare` is given as `right`."""
         right: Behaviour = {}
         self.observe(answer, right)
         return right
 
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
+        """Whether `seen` is wrong in the same way as the `example` of a known mistake."""
         return self.compare(seen, example) is None
 
     def nearness(self, seen: Behaviour, right: Behaviour) -> float:
@@ -51,9 +66,10 @@ class Case:
         return 0.0
 
     def picture(self, seen: Behaviour, right: Behaviour) -> str:
+        """HTML that shows the two results side by side, if the case has a way to."""
         return ""
 
-    def in_category(self, category: str) -> "Case":
+    def in_category(self, category: str) -> Self:
         self.category = category
         return self
 
@@ -70,8 +86,8 @@ class Call(Case):
     def describe(self, name: str) -> str:
         return shown_call(name, self.arguments)
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
-        given = {name: _copied(value) for name, value in self.arguments.items()}
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
+        given = copies_of(self.arguments)
         seen["value"] = plain(piece(*given.values()))
         seen["changed"] = {
             name: plain(value)
@@ -82,7 +98,7 @@ class Call(Case):
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         actual, expected = seen["value"], right["value"]
         if not close(actual, expected, self.slack):
-            return Mismatch(shown(expected), shown(actual), _slip_of(actual, expected))
+            return Mismatch(*shown_pair(expected, actual), _slip_of(actual, expected))
         for name in sorted(seen["changed"].keys() | right["changed"].keys()):
             before = plain(self.arguments[name])
             after, due = (one["changed"].get(name, before) for one in (seen, right))
@@ -90,7 +106,8 @@ class Call(Case):
                 still = f"{name} still {shown(before)}"
                 return Mismatch(still, f"{name} now {shown(after)}", "changed-argument")
             if not close(after, due, self.slack):
-                return Mismatch(f"{name} now {shown(due)}", f"{name} now {shown(after)}")
+                wanted, got = shown_pair(due, after)
+                return Mismatch(f"{name} now {wanted}", f"{name} now {got}")
         return None
 
     def nearness(self, seen: Behaviour, right: Behaviour) -> float:
@@ -101,6 +118,11 @@ class Call(Case):
             return 1.0 if close(actual, expected, self.slack) else 0.2
         same = sum(close(a, e, self.slack) for a, e in zip(actual, expected))
         return 0.2 + 0.3 * (len(actual) == len(expected)) + 0.5 * same / len(expected)
+
+
+def copies_of(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Arguments that a piece may change, without harm to the case."""
+    return {name: _copied(value) for name, value in arguments.items()}
 
 
 def _copied(value: Any) -> Any:
@@ -155,14 +177,16 @@ def with_variations(cases: Sequence[Call], *names: str) -> list[Call]:
 class TableUpdate(Call):
     """Call a function that changes its `q_table` argument in place, and compare the tables."""
 
+    table_name, row_name = "q_table", "state"
+
     @property
     def table(self) -> np.ndarray:
-        return self.arguments["q_table"]
+        return self.arguments[self.table_name]
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
-        given = self.arguments | {"q_table": self.table.copy()}
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
+        given = copies_of(self.arguments)
         piece(*given.values())
-        seen["cells"] = changed_cells(self.table, given["q_table"])
+        seen["cells"] = changed_cells(self.table, given[self.table_name])
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         theirs, ours = ({(row, column): v for row, column, v in s["cells"]} for s in (seen, right))
@@ -177,7 +201,7 @@ class TableUpdate(Call):
         return 0.5 if theirs == ours else 0.2 if theirs else 0.0
 
     def picture(self, seen: Behaviour, right: Behaviour) -> str:
-        return table_pair(self.table, self._after(seen), self._after(right))
+        return table_pair(self.table, self._after(seen), self._after(right), self.row_name)
 
     def _after(self, seen: Behaviour) -> np.ndarray:
         table = self.table.copy()
@@ -187,16 +211,19 @@ class TableUpdate(Call):
 
     def _in_words(self, seen: Behaviour) -> str:
         changes = [
-            f"q_table[{row}, {column}] from {shown(float(self.table[row, column]))} "
+            f"{self.table_name}[{row}, {column}] from {shown(float(self.table[row, column]))} "
             f"to {shown(value)}"
             for row, column, value in seen["cells"]
         ]
-        return "\n".join(changes[:4] + ["..."] * (len(changes) > 4)) or "no change to the table"
+        if len(changes) > 4:
+            changes[4:] = ["..."]
+        return "\n".join(changes) or "no change to the table"
 
 
 def changed_cells(before: np.ndarray, after: Any) -> list[list[Any]]:
+    """The row, the column and the new value of each."""
     after = np.asarray(after, dtype=float)
-    moved = np.argwhere(~(np.abs(after - before) <= 1e-6))[:40]
+    moved = np.argwhere(~(np.abs(after - before) <= 1e-6))[:MAX_CELLS]
     return [[int(row), int(column), float(after[row, column])] for row, column in moved]
 
 

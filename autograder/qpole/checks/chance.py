@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Behaviour, Case, Mismatch
+from qpole.checks.cases import Behaviour, Case, Mismatch, Piece
 from qpole.checks.exercise import Evidence
-from qpole.checks.values import is_number, plain, shown, shown_call
+from qpole.checks.values import MAX_SHOWN, is_number, plain, shown, shown_call
 
 # By Chernoff's bound a right piece is this surprising with probability below 2 * exp(-20), or
 # 4e-9. A check makes fewer than 200 such tests, so its false alarms stay under one in a million.
 TOO_SURPRISING = 20.0
 # A diagnosis has to fit more tightly than that.
 FITS = 10.0
+NOT_FROM_RNG = Mismatch(
+    "choices that the seed of rng decides", "choices that it does not", "ignores-rng"
+)
+VALUES_CHANGED = Mismatch("the values left as they were", "they changed", "changed-argument")
 
 
 def surprise(count: int, total: int, chance: float) -> float:
@@ -33,6 +37,12 @@ def epsilon_greedy(values: np.ndarray, epsilon: float, best: int | None = None) 
     odds = np.full(len(values), epsilon / len(values))
     odds[values.argmax() if best is None else best] += 1 - epsilon
     return odds
+
+
+def not_an_action(choice: Any, wanted: str) -> Mismatch:
+    if is_number(choice):
+        return Mismatch(wanted, shown(choice))
+    return Mismatch(wanted, shown(choice), "no-return" if choice is None else "wrong-shape")
 
 
 def _as_action(choice: Any) -> Any:
@@ -56,12 +66,12 @@ class Choices(Case):
         call = shown_call(name, {"values": self.values, "epsilon": self.epsilon})
         return f"{call[:-1]}, rng=rng), again and again"
 
-    def chooser(self, piece: Any, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
+    def chooser(self, piece: Piece, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
         """A function that makes one choice, and the values that it must leave alone."""
         values = self.values.copy()
         return (lambda: piece(values, self.epsilon, rng)), values
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         rng = np.random.default_rng(self.seed)
         choose, values = self.chooser(piece, rng)
         state = rng.bit_generator.state
@@ -91,7 +101,7 @@ class Choices(Case):
             actions += [_as_action(choose()) for _ in range(self.draws - len(actions))]
         return actions
 
-    def expect(self, answer: Any) -> Behaviour:
+    def expect(self, answer: Piece) -> Behaviour:
         return {}
 
     def surprise(self, seen: Behaviour, odds: np.ndarray) -> float:
@@ -105,24 +115,28 @@ class Choices(Case):
         return max(surprise(int(count), total, chance) for count, chance in groups)
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
-        for action in seen["illegal"]:
-            slip = "no-return" if action is None else None if is_number(action) else "wrong-shape"
-            return Mismatch(f"an action from 0 to {len(self.values) - 1}", shown(action), slip)
+        if seen["illegal"]:
+            return not_an_action(seen["illegal"][0], f"an action from 0 to {len(self.values) - 1}")
         if seen["changed"]:
-            return Mismatch("the values left as they were", "they changed", "changed-argument")
+            return VALUES_CHANGED
         odds, total = epsilon_greedy(self.values, self.epsilon), sum(seen["counts"])
         if total != self.draws or self.surprise(seen, odds) > TOO_SURPRISING:
-            expected = f"each action about {shown([round(p * total) for p in odds])} times"
-            if np.sum(self.values == self.values.max()) > 1:
-                expected += " (or any other split among the tied best)"
             stuck = self.epsilon > 0 and max(seen["counts"]) == total and not seen.get("drew", True)
-            got = f"each action {shown(seen['counts'])} times"
-            return Mismatch(expected, got, "rng-unused" if stuck else None)
-        if not seen["from_rng"]:
-            return Mismatch(
-                "choices that the seed of rng decides", "choices that it does not", "ignores-rng"
-            )
-        return None
+            return Mismatch(*self._in_words(seen["counts"], odds), "rng-unused" if stuck else None)
+        return None if seen["from_rng"] else NOT_FROM_RNG
+
+    def _in_words(self, counts: list[int], odds: np.ndarray) -> tuple[str, str]:
+        """The expected counts and the real ones. Of too many to show, only the furthest off."""
+        total = sum(counts)
+        if len(counts) > MAX_SHOWN:
+            action = max(range(len(odds)), key=lambda a: surprise(counts[a], total, odds[a]))
+            name = f"action {action}" + (", the best," if action == self.values.argmax() else "")
+            expected = f"{name} about {round(odds[action] * total)} times in {total}"
+            return expected, f"{name} {counts[action]} times"
+        expected = f"each action about {shown([round(p * total) for p in odds])} times"
+        if np.sum(self.values == self.values.max()) > 1:
+            expected += " (or any other split among the tied best)"
+        return expected, f"each action {shown(counts)} times"
 
     def nearness(self, seen: Behaviour, right: Behaviour) -> float:
         if seen["illegal"]:
@@ -167,10 +181,10 @@ class RandomTable(Case):
     def describe(self, name: str) -> str:
         return f"{name}(num_states={self.shape[0]}, num_actions={self.shape[1]}, rng=rng)"
 
-    def make(self, piece: Any, rng: np.random.Generator) -> Any:
+    def make(self, piece: Piece, rng: np.random.Generator) -> Any:
         return piece(*self.shape, rng)
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         rng = np.random.default_rng(self.seed)
         made = self.make(piece, rng)
         if not isinstance(made, list | tuple) and not hasattr(made, "__array__"):
@@ -188,7 +202,7 @@ class RandomTable(Case):
             again = np.array_equal(self.make(piece, np.random.default_rng(self.seed)), table)
             seen["from_rng"] = again and not np.array_equal(self.make(piece, rng), table)
 
-    def expect(self, answer: Any) -> Behaviour:
+    def expect(self, answer: Piece) -> Behaviour:
         return {}
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:

@@ -53,13 +53,10 @@ class Curriculum:
         ids = {exercise.id for exercise in exercises}
         lessons = {
             name: replace(one, exercises=[e for e in one.exercises if e.id not in ids])
-            for name, one in (
-                self.lessons | {lesson: self.lessons.get(lesson, Lesson(lesson, []))}
-            ).items()
+            for name, one in self.lessons.items()
         }
-        lessons[lesson] = replace(
-            lessons[lesson], exercises=[*lessons[lesson].exercises, *exercises]
-        )
+        before = lessons.get(lesson, Lesson(lesson, []))
+        lessons[lesson] = replace(before, exercises=[*before.exercises, *exercises])
         return Curriculum(lessons.values(), self.warm_ups)
 
     def find(self, exercise_id: str) -> Exercise:

@@ -9,11 +9,14 @@ from contextlib import suppress
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from qpole.checks.cases import Piece
 from qpole.checks.limits import is_students
 
 
 class Dependencies:
-    def __init__(self, piece: Any) -> None:
+    """The student's functions and classes that a piece can reach, and the global names in them."""
+
+    def __init__(self, piece: Piece) -> None:
         self.functions: list[FunctionType] = []  # with the library functions that they name
         self.classes: list[type] = []
         self.names: list[tuple[dict[str, Any], str]] = []  # a namespace, and a name read from it
@@ -71,7 +74,7 @@ def instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from instructions(inner)
 
 
-def relinked(piece: Any, replacements: Mapping[str, Any]) -> Any:
+def relinked(piece: Piece, replacements: Mapping[str, Any]) -> Any:
     """A copy of a function or class in which the names in `replacements` mean those instead.
 
     Whatever it uses from its own package is copied in the same way. The original is left alone.

@@ -12,7 +12,7 @@ BOXED = f"{PLAIN};outline:2px solid #d55e00;outline-offset:-2px;font-weight:bold
 MAX_ROWS = 8
 
 
-def table_pair(before: np.ndarray, theirs: np.ndarray, ours: np.ndarray) -> str:
+def table_pair(before: np.ndarray, theirs: np.ndarray, ours: np.ndarray, row_name: str) -> str:
     """Both tables after an update, with each changed cell boxed."""
     moved = ~np.isclose(theirs, before) | ~np.isclose(ours, before)
     rows = range(len(before)) if len(before) <= MAX_ROWS else np.flatnonzero(moved.any(axis=1))
@@ -20,7 +20,7 @@ def table_pair(before: np.ndarray, theirs: np.ndarray, ours: np.ndarray) -> str:
     def table(title: str, after: np.ndarray) -> str:
         head = "".join(f"<th>action {action}</th>" for action in range(before.shape[1]))
         body = "".join(
-            f"<tr><th>state {row}</th>"
+            f"<tr><th>{row_name} {row}</th>"
             + "".join(
                 f'<td style="{PLAIN if math.isclose(old, new) else BOXED}">{new:.4g}</td>'
                 for old, new in zip(before[row], after[row])
@@ -38,7 +38,7 @@ def table_pair(before: np.ndarray, theirs: np.ndarray, ours: np.ndarray) -> str:
 def edges_pair(low: float, high: float, theirs: list[float], ours: list[float]) -> str:
     """Both sets of edges as ticks on the range from `low` to `high`."""
     theirs = [edge for edge in theirs[:40] if math.isfinite(edge)]
-    left, right = min(low, *theirs, low), max(high, *theirs, high)
+    left, right = min([low, *theirs]), max([high, *theirs])
 
     def x(value: float) -> float:
         return round(110 + 400 * (value - left) / (right - left), 1)

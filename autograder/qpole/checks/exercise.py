@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Behaviour, Call, Case
+from qpole.checks.cases import Behaviour, Call, Case, Piece
 from qpole.checks.dependencies import relinked
 from qpole.checks.observing import observe
 from qpole.checks.sources import assignment_of, source_of, with_methods_of
 
 PUBLIC_SEED = 0
-Piece = Any  # a function, a class or a value, written by anyone
 Evidence = list[tuple[Any, Behaviour]]  # each case, with what the piece did on it
 
 
@@ -43,6 +42,8 @@ class Mistake:
 
 @dataclass(eq=False)
 class Exercise:
+    """An answer, the cases that a piece is compared with it on, and help for the student."""
+
     answer: Piece
     cases: Callable[[np.random.Generator], Sequence[Case]]  # smallest first
     hints: Sequence[str]  # a question, the idea, the outline
@@ -91,6 +92,7 @@ class Exercise:
 
     @cached_property
     def source(self) -> str:
+        """The answer, as a student would have it in the answer cell."""
         if callable(self.answer):
             return source_of(self.answer, self.id)
         module, _, name = self.origin.rpartition(".")

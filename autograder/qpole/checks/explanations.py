@@ -6,6 +6,7 @@ Each sentence says only what the error itself proves, so it is true of any code 
 import re
 
 from qpole.checks.observing import Raised
+from qpole.checks.slips import SLIPS
 
 # An id, a pattern for "Type: message", and the sentence. The first that matches is used.
 _EXPLANATIONS = [
@@ -160,6 +161,17 @@ _EXPLANATIONS = [
         r"low >= high|high <= 0|empty sequence|zero-size array|iterable argument is empty",
         "This picks from nothing: the range or the sequence is empty. An upper bound is usually "
         "left out of its range.",
+    ),
+    (
+        "integer-array",
+        r"Cannot cast ufunc .* from dtype\('float\d+'\) to dtype\('int",
+        SLIPS["integer-array"],
+    ),
+    (
+        "unhashable",
+        r"unhashable type",
+        "A list or an array is used as a key of a dictionary, as an item of a set, or as an "
+        "argument of a cached function. It must be a thing that cannot change, like a tuple.",
     ),
     (
         "cannot-be-changed",

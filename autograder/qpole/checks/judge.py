@@ -90,6 +90,8 @@ class _Comparison:
             verdict.mistake, verdict.diagnosis = slip, SLIPS[slip]
         elif not mismatch and (explained := explanation_of(error)):
             verdict.mistake, verdict.diagnosis = explained
+        elif mismatch:
+            verdict.diagnosis = mismatch.symptom
         verdict.evidence = [(label, text[:MAX_EVIDENCE]) for label, text in verdict.evidence]
         return verdict
 

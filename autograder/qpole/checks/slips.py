@@ -9,6 +9,8 @@ SLIPS = {
     "every path through it; printing the result is not the same.",
     "wrong-shape": "This gives back a different kind of thing from the one asked for. Compare the "
     "two below: is it one number, a flat sequence of numbers, or something else?",
+    "wrong-type": "The numbers are right, but they do not come in the type that the exercise asks "
+    "for. Later code relies on that type.",
     "wrong-signature": "The check could not call this the way the exercise describes. Keep the "
     "parameters of the `def` line as they were given, in the same order.",
     "missing-self": "A `self` is missing. Every method takes `self` first, and whatever the object "
@@ -32,6 +34,18 @@ SLIPS = {
     "position-for-value": "This uses the position of the largest value where the value itself is "
     "needed.",
     "value-for-position": "This uses the largest value where its position is needed.",
+    "shared-rows": "`*` on a list does not copy what is in it. So `[[]] * 3` holds one inner list "
+    "three times, and a change to one row shows in all of them. Make each row separately.",
+    "second-name": "`=` does not copy an array or a list. It gives the same one a second name, so "
+    "a change through either name shows in both.",
+    "default-remembered": "A default value in a `def` line is made only once. So what one call "
+    "puts into it is still there in the next call. Make it inside the function.",
+    "variable-remembered": "This fills a variable that is made outside the function. So what one "
+    "call puts into it is still there in the next call. Make it inside the function.",
+    "zero-is-false": "A number is used as a condition, and Python counts 0 as false, just like "
+    "None. To ask whether a value is missing, use `is None`.",
+    "integer-array": "An array that is made from whole numbers can hold only whole numbers. To "
+    "store fractions in it, make it from floats.",
     "borrowed": "This uses the reference's own answer. Write the piece yourself.",
     "endless": "This was still running at the time limit, so it was stopped. Look for a loop whose "
     "condition never becomes false.",
@@ -80,4 +94,6 @@ def error_rows(error: Raised) -> list[tuple[str, str]]:
         f"line {line}, in {name}: {text[:200]}".removesuffix(": ")
         for name, line, text in error["lines"]
     ]
-    return rows + [("At", "\n".join(places))] * bool(places)
+    if places:
+        rows.append(("At", "\n".join(places)))
+    return rows

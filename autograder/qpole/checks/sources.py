@@ -7,8 +7,10 @@ import textwrap
 from types import ModuleType
 from typing import Any
 
+from qpole.checks.cases import Piece
 
-def source_of(piece: Any, called: str, docstring: bool = True) -> str:
+
+def source_of(piece: Piece, called: str, docstring: bool = True) -> str:
     """The text of a function or class, without its decorators and with `called` as its name."""
     text = textwrap.dedent(inspect.getsource(piece))
     node: Any = ast.parse(text).body[0]

@@ -4,13 +4,14 @@ import dis
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from qpole.checks.cases import Piece
 from qpole.checks.dependencies import global_names, instructions
 from qpole.checks.limits import is_students
 
 _TARGET = ("UNPACK", "STORE")  # the instructions that give a loop its variables
 
 
-def notebook_variables(piece: Any) -> list[tuple[CodeType, str]]:
+def notebook_variables(piece: Piece) -> list[tuple[CodeType, str]]:
     """Each such read, in words, with the function that makes it.
 
     A constant of the student's own is no fault. So a variable counts only if the class has

@@ -1,7 +1,8 @@
 """Values as plain data: what JSON can carry, and what a student can read."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, takewhile
 from numbers import Integral, Number
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 MAX_ITEMS = 500
 MAX_DEPTH = 4
 MAX_TEXT = 2000
+MAX_SHOWN = 16  # items of a list, in a message
 # Wide enough for single precision and for any order of adding up.
 RELATIVE_TOLERANCE = 2e-6
 ABSOLUTE_TOLERANCE = 1e-5
@@ -71,13 +73,28 @@ def close(actual: Any, expected: Any, slack: float = ABSOLUTE_TOLERANCE) -> bool
 def shown(value: Any) -> str:
     """A plain value as a student would type it."""
     if isinstance(value, list):
-        items = [shown(item) for item in value[:16]] + ["..."] * (len(value) > 16)
-        return f"[{', '.join(items)}]"
+        return "[" + _listed(map(shown, value)) + "]"
     if isinstance(value, dict):
-        return f"{{{shown([f'{key}: {shown(item)}' for key, item in value.items()])[1:-1]}}}"
+        return "{" + _listed(f"{key}: {shown(item)}" for key, item in value.items()) + "}"
     if isinstance(value, float):
         return repr(float(f"{value:.7g}"))
     return str(value)
+
+
+def _listed(texts: Iterable[str]) -> str:
+    items = list(islice(texts, MAX_SHOWN + 1))
+    return ", ".join(items if len(items) <= MAX_SHOWN else [*items[:MAX_SHOWN], "..."])
+
+
+def shown_pair(expected: Any, actual: Any) -> tuple[str, str]:
+    """Two values that differ. Long lists are shown from near their first difference."""
+    if isinstance(expected, list) and isinstance(actual, list):
+        same = len(list(takewhile(bool, map(close, actual, expected))))
+        if same >= MAX_SHOWN:
+            start = same - 2
+            note = f"from position {start} on:"
+            return f"{note} {shown(expected[start:])}", f"{note} {shown(actual[start:])}"
+    return shown(expected), shown(actual)
 
 
 def shown_call(name: str, arguments: dict[str, Any]) -> str:

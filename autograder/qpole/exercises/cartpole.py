@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Call, Case, draw
+from qpole.checks.cases import Call, Case, Piece, draw
 from qpole.checks.exercise import Exercise
 from qpole.checks.scripted import Episode, Loop, ScriptedEnv
 from qpole.checks.values import plain
@@ -42,7 +42,7 @@ class _Played(Loop):
     def describe(self, name: str) -> str:
         return f"{name}(env, policy, seed={self.seed}), where the episode is {self.episodes[0]}"
 
-    def play(self, piece: Any, env: ScriptedEnv) -> dict[str, Any]:
+    def play(self, piece: Piece, env: ScriptedEnv) -> dict[str, Any]:
         def policy(observation: Any) -> int:
             env.record("policy", observation=env.label(observation))
             return env.next_action()

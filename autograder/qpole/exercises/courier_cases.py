@@ -2,11 +2,10 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Behaviour, Case, Mismatch
+from qpole.checks.cases import Behaviour, Case, Mismatch, Piece
 from qpole.checks.values import plain, shown
 from qpole.experiments.warehouse import SIZE, BrokenRule, FloorPlan, Warehouse
 
@@ -17,7 +16,7 @@ NEEDED, TRIES = 3, 9
 OBSERVATIONS = list(np.ndindex(SIZE, SIZE, 2))
 
 
-def _trained(piece: Any, seed: int, budget: int) -> Behaviour:
+def _trained(piece: Piece, seed: int, budget: int) -> Behaviour:
     """One run: the action for each of OBSERVATIONS and the steps used, or the rule broken."""
     env = Warehouse(seed, budget)
     try:
@@ -53,10 +52,10 @@ class Rules(Case):
     def describe(self, name: str) -> str:
         return f"{name}(Warehouse({self.seed}, {self.budget}), {self.budget}, rng)"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         seen["runs"] = [_trained(piece, self.seed, self.budget)]
 
-    def expect(self, answer: Any) -> Behaviour:
+    def expect(self, answer: Piece) -> Behaviour:
         return {}
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
@@ -80,7 +79,7 @@ class Deliveries(Rules):
     def describe(self, name: str) -> str:
         return f"{name}(Warehouse(seed, {BUDGET}), {BUDGET}, rng), for seeds from {self.seed}"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         runs = seen["runs"] = []
         good = 0
         while good < NEEDED and len(runs) - good <= TRIES - NEEDED:

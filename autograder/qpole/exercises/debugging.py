@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Behaviour, Call, Case, Mismatch, draw
+from qpole.checks.cases import Behaviour, Call, Case, Mismatch, Piece, draw
 from qpole.checks.exercise import Exercise
 from qpole.exercises import discretize, exploration, q_update
 
@@ -49,7 +49,7 @@ class _Diagnosis(Case):
     def describe(self, name: str) -> str:
         return name
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         if piece is None:
             raise NotImplementedError
         named = piece.items() if isinstance(piece, Mapping) else ()

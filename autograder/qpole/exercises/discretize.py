@@ -23,14 +23,8 @@ def _bins_cases(rng: np.random.Generator) -> list[Call]:
         high = round(low + draw(rng, 0.3, 6, decimals), decimals or 15)
         return _Edges(low=low, high=high, num=int(rng.integers(2, 13)))
 
-    fixed = [
-        (0.0, 6.0, 3),
-        (-2.0, 2.0, 4),
-        (1.0, 2.0, 2),
-        (-2.4, 2.4, 6),
-        (0, 1, 4),
-        (-1.0, 1.0, 1),
-    ]
+    fixed = [(0.0, 6.0, 3), (-2.0, 2.0, 4), (1.0, 2.0, 2), (-2.4, 2.4, 6), (0, 1, 4)]
+    fixed.append((-1.0, 1.0, 1))  # one bin has no inner edge
     # With these, stepping by a rounded width can land just short of `high`, and add an edge.
     fixed += [(0.0, 1.0, 10), (0.0, 2.1, 7), (-0.21, 0.21, 6), (1.0, 1.3, 3), (-0.07, 0.07, 40)]
     small = [_Edges(low=low, high=high, num=num) for low, high, num in fixed]
@@ -55,6 +49,9 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
     def even(count: int) -> np.ndarray:
         return (rng.integers(-24, 4) + rng.integers(2, 9) * np.arange(count)) / 8
 
+    def uneven(count: int) -> np.ndarray:
+        return np.cumsum(rng.integers(1, 20, count + 1)) / 8 - 3
+
     def case(edges: list[np.ndarray], on_edges: bool = False) -> Call:
         values = []
         for own in edges:
@@ -62,10 +59,8 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
             if on_edges:
                 values.append(near if rng.random() < 0.65 else np.nextafter(near, np.float32(-99)))
             else:
-                values.append(
-                    near
-                    + (rng.integers(-40, 40) / 32 + 1 / 64) * (33 if rng.random() < 0.25 else 1)
-                )
+                distance = rng.integers(-40, 40) / 32 + 1 / 64
+                values.append(near + distance * (33 if rng.random() < 0.25 else 1))
         return Call(observation=np.array(values, dtype=np.float32), edges=edges)
 
     def sizes(count: int = 4) -> list[int]:
@@ -82,12 +77,7 @@ def _digitize_cases(rng: np.random.Generator) -> list[Case]:
             for count in (2, 1, 3, 5, 6, 6)
         ),
         *(case([even(n) for n in (1, 0, 1, 3)], i > 1).in_category("few") for i in range(4)),
-        *(
-            case([np.cumsum(rng.integers(1, 20, n + 1)) / 8 - 3 for n in sizes()]).in_category(
-                "uneven"
-            )
-            for _ in range(6)
-        ),
+        *(case([uneven(n) for n in sizes()]).in_category("uneven") for _ in range(6)),
     ]
 
 

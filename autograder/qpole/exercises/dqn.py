@@ -7,8 +7,18 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Behaviour, Call, Case, Mismatch, draw, ramp, with_variations
-from qpole.checks.chance import TOO_SURPRISING, Choices, surprise
+from qpole.checks.cases import (
+    Behaviour,
+    Call,
+    Case,
+    Mismatch,
+    Piece,
+    copies_of,
+    draw,
+    ramp,
+    with_variations,
+)
+from qpole.checks.chance import NOT_FROM_RNG, TOO_SURPRISING, Choices, surprise
 from qpole.checks.exercise import Exercise
 from qpole.checks.values import close, plain, shown, shown_call
 from qpole.exercises.arrays import ArrayCall
@@ -173,7 +183,7 @@ class _Samples(Case):
             f".sample(size={self.size}), again and again"
         )
 
-    def _batches(self, piece: Any, seed: int, count: int) -> list[Any]:
+    def _batches(self, piece: Piece, seed: int, count: int) -> list[Any]:
         memory = piece(self.capacity, np.random.default_rng(seed))
         other = piece(self.capacity + 1, np.random.default_rng(0))  # two must not share anything
         for number in range(1, self.added + 1):
@@ -182,7 +192,7 @@ class _Samples(Case):
         batches = (memory.sample(self.size) for _ in range(count))
         return [None if batch is None else [int(one[2]) for one in batch] for batch in batches]
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         batches = self._batches(piece, self.seed, self.BATCHES)
         if None in batches:
             seen["sizes"] = None
@@ -210,11 +220,7 @@ class _Samples(Case):
         if self.size > 1 and surprise(seen["twins"], self.BATCHES, chance) > TOO_SURPRISING:
             repeats = "rarely" if seen["twins"] < chance * self.BATCHES else "too often"
             return Mismatch("independent draws", f"a second draw that {repeats} repeats the first")
-        if not seen["from_rng"]:
-            return Mismatch(
-                "batches that the seed of rng decides", "batches that it does not", "ignores-rng"
-            )
-        return None
+        return None if seen["from_rng"] else NOT_FROM_RNG
 
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
         return self.compare(seen, right) == self.compare(example, right)
@@ -276,13 +282,13 @@ class _Decision(Choices):
             f"For the scaled observation, self.network gives {shown(plain(self.values.round(3)))}."
         )
 
-    def chooser(self, piece: Any, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
+    def chooser(self, piece: Piece, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
         agent = piece(self.settings, len(self.values), rng)
         w1, b1, w2, b2 = agent.network = [part.copy() for part in self.network]
         agent.target_network = [w1.copy(), b1.copy(), -w2, -b2]  # it prefers the worst action
         return (lambda: agent.get_action(self.observation.copy(), self.episode)), self.values
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         super().observe(piece, seen)
         observation = self.observation.copy()
         agent = piece(self.settings, len(self.values), np.random.default_rng(0))
@@ -341,16 +347,17 @@ class _Training(Case):
             f".{self.part}(...), {len(self.steps)} times"
         )
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         agent = piece(self.settings, self.actions, np.random.default_rng(0))
         agent.network, agent.target_network = ([p.copy() for p in one] for one in self.networks)
         agent.memory, seen["after"] = _RecentMemory(), []
         for step in self.steps:
-            given = [v.copy() if isinstance(v, np.ndarray) else v for v in step.values()]
+            given = copies_of(step).values()
             agent.update_q_function(*given)
             # The loop uses `next_observation` again, so it must come back as it was.
             kept = all(map(np.array_equal, given, step.values()))
             seen["after"].append([plain(agent.network), plain(agent.target_network), kept])
+        seen["shared"] = agent.network[0] is agent.target_network[0]
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         for number, step in enumerate(self.steps):
@@ -364,11 +371,21 @@ class _Training(Case):
                 for name, one, other in reversed(list(zip(PARTS, got, due))):
                     if not close(one, other):
                         where = f"{name} of self.{network} {after}"
-                        return Mismatch(shown(other), shown(one), where=where)
+                        symptom = self._symptom(network, number + 1)
+                        return Mismatch(shown(other), shown(one), where=where, symptom=symptom)
         return None
 
+    def _symptom(self, network: str, calls: int) -> str:
+        if network == "network":
+            if calls == 1:
+                return "`self.network` is wrong after the very first step of learning."
+            return "The first step of learning is right, but `self.network` goes wrong later."
+        if calls % self.settings.copy_every == 0:
+            return "A copy is due, but `self.target_network` is not made equal to `self.network`."
+        return "`self.target_network` changes at a step where no copy is due."
+
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
-        return close(seen["after"], example["after"])
+        return close(seen["after"], example["after"]) and seen["shared"] == example["shared"]
 
 
 def _agent_cases(rng: np.random.Generator) -> list[Case]:

@@ -1,17 +1,26 @@
 """Kinds of case for lesson 13's pieces, which draw random numbers in any way that they like."""
 
-from copy import copy
 from typing import Any
 
 import numpy as np
 
-from qpole.checks.cases import Behaviour, Case, Mismatch, TableUpdate, changed_cells
-from qpole.checks.chance import TOO_SURPRISING, surprise
-from qpole.checks.values import close, is_number, plain, shown, shown_call
-
-_NOT_FROM_RNG = Mismatch(
-    "choices that the seed of rng decides", "choices that it does not", "ignores-rng"
+from qpole.checks.cases import (
+    Behaviour,
+    Case,
+    Mismatch,
+    Piece,
+    TableUpdate,
+    changed_cells,
+    copies_of,
 )
+from qpole.checks.chance import (
+    NOT_FROM_RNG,
+    TOO_SURPRISING,
+    VALUES_CHANGED,
+    not_an_action,
+    surprise,
+)
+from qpole.checks.values import close, plain, shown, shown_call
 
 
 def _planning_call(name: str, arguments: dict[str, Any]) -> str:
@@ -24,7 +33,7 @@ def _planning_call(name: str, arguments: dict[str, Any]) -> str:
 class _ByFrequency(Case):
     """Two pieces have the same fault here if they break the same expectation."""
 
-    def expect(self, answer: Any) -> Behaviour:
+    def expect(self, answer: Piece) -> Behaviour:
         return {"by frequency": True}
 
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
@@ -50,11 +59,11 @@ class TieBreak(_ByFrequency):
     def describe(self, name: str) -> str:
         return f"{shown_call(name, {'values': self.values})[:-1]}, rng=rng), {self.draws} times"
 
-    def choices(self, piece: Any, count: int, values: np.ndarray) -> list[Any]:
+    def choices(self, piece: Piece, count: int, values: np.ndarray) -> list[Any]:
         rng = np.random.default_rng(self.seed)
         return [plain(piece(values, rng)) for _ in range(count)]
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         values, legal = self.values.copy(), range(len(self.values))
         actions = self.choices(piece, self.draws, values)
         seen["illegal"] = [a for a in actions if type(a) is not int or a not in legal][:1]
@@ -64,11 +73,10 @@ class TieBreak(_ByFrequency):
         seen["from_rng"] = self.choices(piece, len(first), self.values.copy()) == first
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
-        for action in seen["illegal"]:
-            slip = "no-return" if action is None else None if is_number(action) else "wrong-shape"
-            return Mismatch(f"an int from 0 to {len(self.values) - 1}", shown(action), slip)
+        if seen["illegal"]:
+            return not_an_action(seen["illegal"][0], f"an int from 0 to {len(self.values) - 1}")
         if seen["changed"]:
-            return Mismatch("the values left as they were", "they changed", "changed-argument")
+            return VALUES_CHANGED
         best, counts = self.values == self.values.max(), np.array(seen["counts"])
         chances = self.epsilon / len(best) + (1 - self.epsilon) * best / best.sum()
         got = f"each action {shown(seen['counts'])} times"
@@ -77,7 +85,7 @@ class TieBreak(_ByFrequency):
         if counts.sum() != self.draws or _is_far(counts, chances):
             expected = [round(chance * self.draws) for chance in chances]
             return Mismatch(f"each action about {shown(expected)} times", got)
-        return None if seen["from_rng"] else _NOT_FROM_RNG
+        return None if seen["from_rng"] else NOT_FROM_RNG
 
     def same_fault(self, seen: Behaviour, example: Behaviour, right: Behaviour) -> bool:
         as_varied = np.count_nonzero(seen["counts"]) == np.count_nonzero(example["counts"])
@@ -98,7 +106,7 @@ class Acting(TieBreak):
             f"q_table[{self.STATE}]={shown(self.values.tolist())}"
         )
 
-    def choices(self, piece: Any, count: int, values: np.ndarray) -> list[Any]:
+    def choices(self, piece: Piece, count: int, values: np.ndarray) -> list[Any]:
         agent = piece((7, len(values)), 0, np.random.default_rng(self.seed), 0.6, 0.8, self.epsilon)
         agent.q_table[self.STATE] = values
         actions = [plain(agent.act(self.STATE)) for _ in range(count)]
@@ -112,8 +120,8 @@ class Replay(TableUpdate):
     def describe(self, name: str) -> str:
         return _planning_call(name, self.arguments)
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
-        given = {name: copy(value) for name, value in self.arguments.items()}
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
+        given = copies_of(self.arguments)
         piece(*given.values(), np.random.default_rng(0))
         seen["cells"] = changed_cells(self.table, given.pop("q_table"))
         seen["changed"] = [k for k, v in given.items() if plain(v) != plain(self.arguments[k])]
@@ -141,14 +149,14 @@ class Sampling(_ByFrequency):
         call = _planning_call(name, {"q_table": np.zeros((5, 3))} | self.arguments)
         return call if self.calls == 1 else f"{call}, {self.calls} times"
 
-    def _updates(self, piece: Any) -> list[list[float]]:
+    def _updates(self, piece: Piece) -> list[list[float]]:
         table, rng = np.zeros((5, 3)), np.random.default_rng(self.seed)
-        given = [copy(value) for value in self.arguments.values()]
+        given = copies_of(self.arguments).values()
         for _ in range(self.calls):
             piece(table, *given, rng)
         return np.nan_to_num(np.log1p(-table) / np.log1p(-self.ETA), posinf=0).round().tolist()
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         seen["updates"] = self._updates(piece)
         seen["from_rng"] = self.calls > 1 or self._updates(piece) == seen["updates"]
 
@@ -160,7 +168,7 @@ class Sampling(_ByFrequency):
         if counts.sum() != total or _is_far(counts, np.full(len(counts), 1 / len(counts))):
             expected = f"about {total // len(counts)} updates of each of {self.cells}"
             return Mismatch(expected, shown([int(count) for count in counts]))
-        return None if seen["from_rng"] else _NOT_FROM_RNG
+        return None if seen["from_rng"] else NOT_FROM_RNG
 
 
 class Learning(TableUpdate):
@@ -178,7 +186,7 @@ class Learning(TableUpdate):
         calls = ", then ".join(f"learn{step}" for step in self.steps)
         return f"{calls}, on a {shown_call(name, self.arguments)}"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         _, planning_steps, eta, gamma = self.arguments.values()
         agent = piece(self.table.shape, planning_steps, np.random.default_rng(0), eta, gamma, 0.05)
         agent.q_table[:] = self.table

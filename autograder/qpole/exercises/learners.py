@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Behaviour, Call, Case, TableUpdate, changed_cells, draw
+from qpole.checks.cases import (
+    Behaviour,
+    Call,
+    Case,
+    Piece,
+    TableUpdate,
+    changed_cells,
+    copies_of,
+    draw,
+)
 from qpole.checks.chance import Choices, RandomTable
 from qpole.checks.values import plain, shown, shown_call
 from qpole.recipe import Recipe
@@ -39,7 +48,7 @@ class Setup:
     def rows(self) -> int:
         return math.prod(self.recipe.num_bins)
 
-    def build(self, piece: Any, rng: np.random.Generator) -> Any:
+    def build(self, piece: Piece, rng: np.random.Generator) -> Any:
         built = piece(self.recipe, self.actions, rng)
         piece(_DECOY, 2, np.random.default_rng(0))  # two of them must not share anything
         return built
@@ -71,7 +80,7 @@ class _Table(RandomTable):
     def describe(self, name: str) -> str:
         return f"the q_table of {self.setup.describe(name)}"
 
-    def make(self, piece: Any, rng: np.random.Generator) -> Any:
+    def make(self, piece: Piece, rng: np.random.Generator) -> Any:
         return self.setup.table_of(self.setup.build(piece, rng))
 
 
@@ -85,7 +94,7 @@ class _Row(Call):
     def describe(self, name: str) -> str:
         return f"{self.setup.describe(name, 'ranges')}\n.{super().describe(self.part)}"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         built = self.setup.build(piece, np.random.default_rng(0))
         super().observe(self.setup.learner.brain_of(built).digitize_state, seen)
 
@@ -115,12 +124,11 @@ class _Update(TableUpdate):
             f"{shown(plain(self.table[following]))}."
         )
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         built = self.setup.build(piece, np.random.default_rng(0))
         for _ in range(2):  # the second update must be no different from the first
             self.setup.table_of(built)[:] = self.table.copy()
-            step = [v.copy() if isinstance(v, np.ndarray) else v for v in self.step.values()]
-            getattr(built, self.setup.learner.update)(*step)
+            getattr(built, self.setup.learner.update)(*copies_of(self.step).values())
         seen["cells"] = changed_cells(self.table, self.setup.table_of(built))
 
 
@@ -142,7 +150,7 @@ class _Decision(Choices):
             f"The observation is in row {self.row}, which holds {shown(plain(self.values))}."
         )
 
-    def chooser(self, piece: Any, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
+    def chooser(self, piece: Piece, rng: np.random.Generator) -> tuple[Callable[[], Any], Any]:
         built = self.setup.build(piece, rng)
         table = self.setup.table_of(built)
         table[:] = np.tile(np.roll(self.values, 1), (self.setup.rows, 1))  # other rows disagree
@@ -165,7 +173,7 @@ def learner_cases(learner: Learner, rng: np.random.Generator) -> list[Case]:
         return Setup(learner, recipe, actions or int(rng.integers(2, 6)))
 
     other_counts = ([3, 4], [2, 3, 2, 2, 3], [4, 2, 3])
-    return [
+    cases = [
         _Table(setup((2, 3, 1, 2), 2), rng),
         _Table(setup(actions=3), rng),
         _Table(setup((6, 7, 5, 8), 3), rng),
@@ -180,6 +188,7 @@ def learner_cases(learner: Learner, rng: np.random.Generator) -> list[Case]:
         _Decision(setup(actions=8, epsilon_start=0.3), 0, 400, rng),
         _Decision(setup(actions=8, epsilon_start=0.9), 3, 400, rng),
         _Decision(setup(actions=8, epsilon_start=0.8), 900, 200, rng),
-        # It takes this many draws to see that a rare thing never happens.
-        *([_Decision(setup((2, 1, 1, 1), 30, 1.0), 100, 2200, rng)] if learner is A_BRAIN else []),
     ]
+    if learner is A_BRAIN:  # it takes this many draws to see that a rare thing never happens
+        cases.append(_Decision(setup((2, 1, 1, 1), 30, 1.0), 100, 2200, rng))
+    return cases

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Behaviour, Call, Case, Mismatch, draw, ramp, with_variations
+from qpole.checks.cases import Behaviour, Call, Case, Mismatch, Piece, draw, ramp, with_variations
 from qpole.checks.exercise import Exercise
 from qpole.checks.limits import OutOfTime
 from qpole.checks.values import close, is_number, shown, shown_call
@@ -61,29 +62,63 @@ class _Corridor(Call):
         theirs, ours = seen["value"], right["value"]
         if theirs == ours:
             return None
-        if not _is_model(theirs) or not _is_model(ours):
-            form = "lists of (probability, next_state, reward, terminated), with an int next_state"
-            slip = "no-return" if theirs is None else None
-            return Mismatch(f"mdp[state][action] to be {form}", shown(theirs), slip)
+        if theirs is None:
+            return Mismatch("a list with an entry for each state", "None", "no-return")
+        if fault := _fault_of_form(theirs):
+            return fault
+        if _fault_of_form(ours):  # a known mistake's result
+            return Mismatch(shown(ours), shown(theirs))
         if len(theirs) != len(ours):
             return Mismatch(f"{len(ours)} states", f"{len(theirs)} states")
         for state, action in np.ndindex(len(ours), 2):
             got, wanted = theirs[state][action], ours[state][action]
             if not close(_chances(got), _chances(wanted)):
-                return Mismatch(shown(wanted), shown(got), where=f"mdp[{state}][{action}]")
+                where, symptom = f"mdp[{state}][{action}]", _symptom(got, wanted)
+                return Mismatch(shown(wanted), shown(got), where=where, symptom=symptom)
         return None
 
 
-def _is_model(mdp: Any) -> bool:
-    def is_list(value: Any, length: int | None = None) -> bool:
-        return isinstance(value, list) and length in (None, len(value))
+def _fault_of_form(mdp: Any) -> Mismatch | None:
+    """The first place where `mdp` is not nested as a model with two actions is."""
 
-    def is_outcome(outcome: Any) -> bool:
-        return is_list(outcome, 4) and all(map(is_number, outcome)) and type(outcome[1]) is int
+    def fault(where: str, wanted: str, got: Any) -> Mismatch:
+        symptom = (
+            "The result does not have the form of `hill`. A model is a list of states, a state is "
+            "a list of actions, and an action is a list of outcomes, even if it has only one."
+        )
+        return Mismatch(wanted, shown(got), where=where, symptom=symptom)
 
-    if not is_list(mdp) or not all(is_list(actions, 2) for actions in mdp):
-        return False
-    return all(is_list(one) and all(map(is_outcome, one)) for actions in mdp for one in actions)
+    if not isinstance(mdp, list):
+        return fault("", "a list with an entry for each state", mdp)
+    for state, actions in enumerate(mdp):
+        if not isinstance(actions, list) or len(actions) != 2:
+            return fault(f"mdp[{state}]", "a list of two actions", actions)
+        for action, outcomes in enumerate(actions):
+            if not isinstance(outcomes, list) or not all(map(_is_outcome, outcomes)):
+                form = "a list of (probability, next_state, reward, terminated), next_state an int"
+                return fault(f"mdp[{state}][{action}]", form, outcomes)
+    return None
+
+
+def _is_outcome(outcome: Any) -> bool:
+    is_four = isinstance(outcome, list) and len(outcome) == 4
+    return is_four and all(map(is_number, outcome)) and type(outcome[1]) is int
+
+
+def _symptom(got: list[Any], wanted: list[Any]) -> str:
+    """The first part of an action's outcomes that is wrong."""
+
+    def agree(parts: int) -> bool:
+        theirs, ours = (_chances([one[:parts] for one in side]) for side in (got, wanted))
+        return close(theirs, ours)
+
+    if not agree(1):
+        return "The probabilities of an action's outcomes do not add up to 1."
+    if not agree(2):
+        return "An action leads to the wrong states, or to the right ones with the wrong chances."
+    if not agree(3):
+        return "An action leads to the right states, but the reward of an outcome is wrong."
+    return "An action has the right next states and rewards, but `terminated` is wrong in one."
 
 
 def _chances(outcomes: list[Any]) -> dict[tuple, float]:
@@ -167,7 +202,7 @@ class _Sweeps(_OnModel):
 
     slack = SETTLED
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         try:
             super().observe(lambda mdp, *others: piece(LimitedModel(mdp), *others), seen)
         except EndlessSweeps as error:
@@ -277,18 +312,26 @@ IMPROVE_POLICY = Exercise(
 
 
 class _Iteration(_Policies):
+    NOT_POLICIES = "The result should be one list, with only policies in it."
+    OTHER_START = "The list does not begin with the policy as it was given."
+    NO_IMPROVEMENT = "A policy in the list is not greedy for the values of the one before it."
+    NOT_OPTIMAL = "The list ends too soon: its last policy can still be improved."
+
     def fault(self, result: Any) -> Mismatch | None:
         mdp, first, gamma = self.arguments.values()
         if not isinstance(result, list) or not result or any(map(self.not_a_policy, result)):
-            return Mismatch(f"a list of policies, each of shape {first.shape}", shown(result))
+            wanted = f"a list of policies, each of shape {first.shape}"
+            return Mismatch(wanted, shown(result), symptom=self.NOT_POLICIES)
         if not close(result[0], first.tolist()):
-            return Mismatch(shown(first.tolist()), shown(result[0]), where="the first policy")
+            texts = shown(first.tolist()), shown(result[0])
+            return Mismatch(*texts, where="the first policy", symptom=self.OTHER_START)
+        values = [exact_values(mdp, np.array(policy), gamma) for policy in result]
+        for at in range(1, len(result)):
+            if fault := self.not_greedy(result[at], values[at - 1], f"policies[{at}]"):
+                return replace(fault, symptom=self.NO_IMPROVEMENT)
         # The last policy is optimal if it is greedy for its own values.
-        names = [f"policies[{i}]" for i in range(1, len(result))] + ["the last policy"]
-        for before, after, name in zip(result, [*result[1:], result[-1]], names):
-            if fault := self.not_greedy(after, exact_values(mdp, np.array(before), gamma), name):
-                return fault
-        return None
+        fault = self.not_greedy(result[-1], values[-1], "the last policy")
+        return replace(fault, symptom=self.NOT_OPTIMAL) if fault else None
 
 
 def _iteration_cases(rng: np.random.Generator) -> list[Call]:

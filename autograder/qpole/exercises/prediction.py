@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from qpole import reference
-from qpole.checks.cases import Behaviour, Call, Mismatch, draw, ramp, with_variations
+from qpole.checks.cases import Behaviour, Call, Mismatch, Piece, draw, ramp, with_variations
 from qpole.checks.exercise import Exercise
+from qpole.checks.values import close
 
 # The values, states and rewards of small episodes. The last two visit a state again.
 SMALL = [
@@ -54,15 +55,23 @@ ALL_RETURNS = Exercise(
 class _ValueUpdate(Call):
     """Call a function that changes `values` in place. Whatever it returns is ignored."""
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         super().observe(piece, seen)
         seen["value"] = None
+
+    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
+        mismatch, before = super().compare(seen, right), self.arguments["values"]
+        if mismatch and (after := seen["changed"].get("values")):
+            moved = {state for state, old in enumerate(before) if not close(after[state], old)}
+            if not moved.issubset(self.arguments["states"]):
+                mismatch.symptom = "A state that the episode never visits has its value changed."
+        return mismatch
 
 
 class _EitherOrder(_ValueUpdate):
     """Monte Carlo's targets are all known in advance, so it may also work from the last step."""
 
-    def expect(self, answer: Any) -> Behaviour:
+    def expect(self, answer: Piece) -> Behaviour:
         def backwards(values: Any, states: Any, rewards: Any, eta: float, gamma: float) -> None:
             for state, target in zip(states[::-1], reference.all_returns(rewards, gamma)[::-1]):
                 answer(values, [state], [target], eta, gamma)

@@ -36,13 +36,8 @@ DISCOUNTED_RETURN = Exercise(
 
 
 def _table_cases(rng: np.random.Generator) -> list[Case]:
-    shapes = [
-        (3, 2),
-        (1, 3),
-        (4, 1),
-        rng.integers(5, 30, 2).tolist(),
-        (int(rng.integers(1500, 1600)), 4),
-    ]
+    shapes = [(3, 2), (1, 3), (4, 1), rng.integers(5, 30, 2).tolist()]
+    shapes.append((int(rng.integers(1500, 1600)), 4))  # enough cells to test their distribution
     return [RandomTable(rows, columns, rng) for rows, columns in shapes]
 
 
@@ -70,19 +65,14 @@ def target_cases(
             gamma=draw(rng, 0.1, 1, decimals),
             terminated=bool(rng.random() < 0.25),
         )
-        call.category = "actions" * (actions != 2)
-        return call
+        return call if actions == 2 else call.in_category("actions")
 
     settings = [(1.0, 0.9, False), (-1.0, 0.9, True), (0.0, 1.0, False), (1.0, 0.0, False)]
+    settings += [(1.0, 0.9, True), (0.0, 0.9, True), (-5000.0, 0.9, False)]
     fixed = [
         Call(reward=reward, **middle, gamma=gamma, terminated=terminated)
         for middle in first
-        for reward, gamma, terminated in [
-            *settings,
-            (1.0, 0.9, True),
-            (0.0, 0.9, True),
-            (-5000.0, 0.9, False),
-        ]
+        for reward, gamma, terminated in settings
     ]
     usual = ramp(lambda decimals: case(decimals, 2), 30)
     wider = ramp(lambda decimals: case(decimals, int(rng.integers(3, 8))), 50)
@@ -121,8 +111,7 @@ def _update_cases(rng: np.random.Generator) -> list[Call]:
             eta=draw(rng, 0.03, 0.97, decimals),
             gamma=draw(rng, 0.1, 1, decimals),
         )
-        call.category = "actions" * (actions != 2)
-        return call
+        return call if actions == 2 else call.in_category("actions")
 
     names = ("state", "action", "reward", "next_state", "terminated", "eta", "gamma")
     fixed = [

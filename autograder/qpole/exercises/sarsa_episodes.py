@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from qpole.checks.cases import Behaviour, Case, Mismatch, TableUpdate, changed_cells, draw
+from qpole.checks.cases import Behaviour, Case, Mismatch, Piece, TableUpdate, changed_cells, draw
 from qpole.checks.limits import Stopped
 from qpole.checks.values import close, is_number, plain, shown
 
@@ -48,7 +48,7 @@ class _Walk(Case):
             f"In those states the policy picks {actions}."
         )
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         env = _Script(self, seen)
         try:
             seen["value"] = plain(piece(env, env.table, env.policy, self.eta, self.gamma))

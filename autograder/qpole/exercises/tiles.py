@@ -12,8 +12,10 @@ from qpole.checks.cases import (
     Call,
     Case,
     Mismatch,
+    Piece,
     TableUpdate,
     changed_cells,
+    copies_of,
     draw,
     ramp,
     with_variations,
@@ -142,26 +144,7 @@ TILE_VALUES = Exercise(
 class _WeightUpdate(TableUpdate):
     """Call a function that changes its `weights` argument in place, and compare the weights."""
 
-    @property
-    def table(self) -> np.ndarray:
-        return self.arguments["weights"]
-
-    def observe(self, piece: Any, seen: Behaviour) -> None:
-        given = {
-            name: value.copy() if isinstance(value, np.ndarray) else value
-            for name, value in self.arguments.items()
-        }
-        piece(*given.values())
-        seen["cells"] = changed_cells(self.table, given["weights"])
-
-    def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
-        if mismatch := super().compare(seen, right):
-            texts = (mismatch.expected, mismatch.got)
-            return Mismatch(*(t.replace("q_table", "weights") for t in texts))
-        return None
-
-    def picture(self, seen: Behaviour, right: Behaviour) -> str:
-        return super().picture(seen, right).replace("<th>state ", "<th>tile ")
+    table_name, row_name = "weights", "tile"
 
 
 def _update_cases(rng: np.random.Generator) -> list[Call]:
@@ -229,12 +212,12 @@ class _AgentCase(Case):
         settings = shown_call("TileSettings", asdict(self.settings))
         return f"{name}({settings}, num_actions={self.actions})"
 
-    def build(self, piece: Any) -> Any:
+    def build(self, piece: Piece) -> Any:
         agent = piece(self.settings, self.actions)
         piece(TileSettings(((0, 1),), (1,), 1, 0.5, 0.5), 2)  # two of them must not share anything
         return agent
 
-    def filled(self, piece: Any) -> Any:
+    def filled(self, piece: Piece) -> Any:
         agent = self.build(piece)
         agent.weights[:] = self.weights
         return agent
@@ -246,7 +229,7 @@ class _Start(_AgentCase):
     def describe(self, name: str) -> str:
         return f"the weights of {super().describe(name)}"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         weights = self.build(piece).weights
         if not isinstance(weights, np.ndarray):
             seen["weights"] = f"a {type(weights).__name__}"
@@ -271,7 +254,7 @@ class _Tiles(_AgentCase):
     def describe(self, name: str) -> str:
         return f"{super().describe(name)}\n.{self.call.describe(self.part)}"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         self.call.observe(getattr(self.filled(piece), self.part), seen)
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
@@ -300,7 +283,7 @@ class _Action(_Tiles):
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
         mismatch = super().compare(seen, right)
         if mismatch is None and type(seen["value"]) is not int:
-            return Mismatch(f"the integer {right['value']}", shown(seen["value"]), "wrong-shape")
+            return Mismatch(f"the integer {right['value']}", shown(seen["value"]), "wrong-type")
         return mismatch
 
 
@@ -321,11 +304,9 @@ class _Step(_AgentCase):
     def describe(self, name: str) -> str:
         return f"{super().describe(name)}, with random weights\n.{shown_call(self.part, self.step)}"
 
-    def observe(self, piece: Any, seen: Behaviour) -> None:
+    def observe(self, piece: Piece, seen: Behaviour) -> None:
         agent = self.filled(piece)
-        agent.update_q_function(
-            *(v.copy() if isinstance(v, np.ndarray) else v for v in self.step.values())
-        )
+        agent.update_q_function(*copies_of(self.step).values())
         seen["cells"] = changed_cells(self.weights, agent.weights)
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:

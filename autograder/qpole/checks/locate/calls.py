@@ -130,8 +130,9 @@ def _other_arguments(call: ast.Call, scope: Scope) -> Iterator[Edit]:
     # A call that did not finish may lack any argument. One that did, only an optional one.
     unfinished = not scope.finished(call)
     for term in scope.terms:
-        for at in range(len(given) + 1) if unfinished else [len(given)] * term.unused:
-            yield passing(1.9 - term.discount, [*given[:at], term.node, *given[at:]])
+        for at in range(len(given) + 1):
+            if unfinished or term.unused and at == len(given):
+                yield passing(1.9 - term.discount, [*given[:at], term.node, *given[at:]])
         word = term.text.rpartition(".")[2]
         if word in scope.keywords or term.unused and term.sort == WHOLE:
             yield passing(1.5 - term.discount, given, [*keywords, ast.keyword(word, term.node)])

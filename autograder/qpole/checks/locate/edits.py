@@ -23,6 +23,7 @@ class Kind(Enum):
     INDEX = "Check which items are picked, and which are left out."
     UNPACKING = "Check the names that receive the values: how many, and in what order."
     STORING = "Check where the result goes, and what happens to the value that was there."
+    LIFETIME = "Check each variable: where is it made, and how often?"
     TERM = "Compare this with the exercise, part by part."
     INDENT = "Check the indentation: which block should this line belong to?"
     ORDER = "Check the order of the steps around this line."

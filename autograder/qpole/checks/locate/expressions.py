@@ -235,12 +235,9 @@ def _subscript(node: ast.Subscript, scope: Scope) -> Iterator[Edit]:
 
 
 def _slice(node: ast.Slice) -> Iterator[Edit]:
-    for bound, values in (("lower", ("1",)), ("upper", ("-1",)), ("step", ("-1",))):
-        if getattr(node, bound):
-            yield _with(1.1, Kind.INDEX, node, **{bound: None})
-        else:
-            for value in values:
-                yield _with(1.1, Kind.INDEX, node, **{bound: filled(value)})
+    for bound, usual in (("lower", "1"), ("upper", "-1"), ("step", "-1")):
+        other = None if getattr(node, bound) else filled(usual)
+        yield _with(1.1, Kind.INDEX, node, **{bound: other})
     if bool(node.lower) != bool(node.upper):  # the other end
         lower, upper = (filled("1"), None) if node.upper else (None, filled("-1"))
         yield _with(1.3, Kind.INDEX, node, lower=lower, upper=upper)
@@ -268,13 +265,8 @@ def _target(node: Tree, scope: Scope) -> Iterator[Edit]:
         for at in range(len(items) + 1):
             yield _with(0.9, Kind.UNPACKING, node, elts=[*items[:at], spare, *items[at:]])
             kept = [*items[:at], *items[at + 1 :]]
-            yield edit(
-                1.2,
-                Kind.UNPACKING,
-                node,
-                "_a",
-                _a=kept[0] if len(kept) == 1 else changed(node, elts=kept),
-            )
+            fewer = kept[0] if len(kept) == 1 else changed(node, elts=kept)
+            yield edit(1.2, Kind.UNPACKING, node, "_a", _a=fewer)
         for one, other in combinations(range(len(items)), 2):
             yield _with(1.0, Kind.UNPACKING, node, elts=swapped(items, one, other))
     elif isinstance(node, ast.Subscript):
@@ -325,8 +317,8 @@ def _something_left_out(node: Tree, scope: Scope) -> Iterator[Edit]:
                 yield edit(cost + 0.4, Kind.CONDITION, node, f"not {term.text}")
         for item in (n for n in ast.walk(node) if is_test and isinstance(n, ast.Subscript)):
             if scope.sort(item.slice) == WHOLE:  # it may run off the end
-                bound = {"_a": item.value, "_b": item.slice}
-                yield edit(1.8, Kind.CONDITION, node, "_b < len(_a) and _x", **bound)
+                bounded = "_b < len(_a) and _x"
+                yield edit(1.8, Kind.CONDITION, node, bounded, _a=item.value, _b=item.slice)
     if sort in (*NUMBERS, FLAG) and not is_constant:
         yield edit(1.9, Kind.FUNCTION, node, "int(_x)")
     if sort in (*NUMBERS, ITEMS) and not is_constant:

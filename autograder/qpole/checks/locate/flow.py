@@ -40,9 +40,8 @@ class _Liveness:
             case ast.Break() | ast.Continue():
                 needed = after_jump
             case ast.If(body=body, orelse=orelse):
-                needed = self.before(body, needed, after_jump) | self.before(
-                    orelse, needed, after_jump
-                )
+                if_true = self.before(body, needed, after_jump)
+                needed = if_true | self.before(orelse, needed, after_jump)
             case ast.For(body=body, orelse=orelse) | ast.While(body=body, orelse=orelse):
                 needed |= self.before(orelse, needed, after_jump) | reads
                 while not (inside := self.before(body, needed, needed) - assigned) <= needed:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from qpole.checks.locate.trees import Tree, names_in, own_parts, statements_in
+from qpole.checks.locate.trees import Tree, names_in, own_parts, parents_in, statements_in
 
 MAX_DIFFERENT = 2  # names, in a statement that is still taken for one of the answer's
 
@@ -32,7 +32,7 @@ class Likeness:
             if "_" not in (name, our_name) and our_name not in self.names.values():
                 self.names.setdefault(name, our_name)
         self.familiar: set[Tree] = set()
-        parents = {c: node for node in ast.walk(function) for c in ast.iter_child_nodes(node)}
+        parents = parents_in(function)
         for node, patterns in theirs.items():
             differences = [self._different_names(pattern) for pattern in patterns]
             if isinstance(node, ast.stmt) and all(names == [] for names in differences):

@@ -12,7 +12,7 @@ from qpole.checks.locate.trials import Trials
 from qpole.checks.slips import SLIPS
 from qpole.checks.verdict import Verdict
 
-_VAGUE = (None, "ignored-argument", "wrong-shape")
+_VAGUE = (None, "ignored-argument", "wrong-shape", "not-repeatable", "changed-argument")
 
 
 def named(verdict: Verdict, trials: Trials, repair: Repair) -> Verdict:

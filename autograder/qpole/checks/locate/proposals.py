@@ -10,6 +10,7 @@ from qpole.checks.locate.edits import Edit, Kind
 from qpole.checks.locate.expressions import expression_edits
 from qpole.checks.locate.flow import useful_lines
 from qpole.checks.locate.likeness import Likeness
+from qpole.checks.locate.pitfalls import pitfall_edits, remembering_edits
 from qpole.checks.locate.program import Draft
 from qpole.checks.locate.scope import Scope
 from qpole.checks.locate.statements import block_edits, parameter_edits, statement_edits
@@ -91,6 +92,7 @@ def _edits_in(scope: Scope, answer: ast.FunctionDef | None) -> Iterator[tuple[fl
     if answer:
         likeness = Likeness(scope.function, answer)
         familiar, donor = likeness.familiar, Donor(answer, scope, likeness.names)
+    yield from ((0.0, edit) for edit in remembering_edits(scope))
     statements = list(statements_in(scope.function))
     is_copy = familiar.issuperset(statements) and donor and not donor.statements
     if not is_copy or not scope.is_method or scope.function.name != "__init__":
@@ -111,7 +113,7 @@ def _edits_in(scope: Scope, answer: ast.FunctionDef | None) -> Iterator[tuple[fl
         for node in parts:
             is_apart = node in familiar and statement not in familiar and not lacking
             more = FAMILIAR_PART if is_apart else 0.0
-            for edit in expression_edits(node, scope):
+            for edit in (*pitfall_edits(node, scope), *expression_edits(node, scope)):
                 yield min(extra, 0) if edit.cost <= SIGNALLED else extra + more, edit
         for edit in donor.replacements(statement) if donor and statement not in familiar else ():
             spread = getattr(edit.old, "end_lineno", 0) != getattr(edit.old, "lineno", 0)

@@ -8,7 +8,8 @@ from dataclasses import replace
 from time import thread_time
 
 from qpole.checks.dependencies import Dependencies
-from qpole.checks.exercise import Exercise, Piece
+from qpole.checks.exercise import PUBLIC_SEED, Exercise, Piece
+from qpole.checks.judge import judge
 from qpole.checks.limits import OutOfTime
 from qpole.checks.locate.certain import certain_line
 from qpole.checks.locate.edits import Kind
@@ -58,7 +59,7 @@ def _collector_paused() -> Iterator[None]:
 def _located(verdict: Verdict, trials: Trials) -> Verdict:
     program = trials.program
     case = trials.first_failing(program.draft, trials.cases)
-    if case is None:
+    if case is None or program.decorated and not _fails_alike(verdict, trials):
         return verdict
     line = certain_line(program, case, trials.run(program.draft, case), verdict)
     repair = Search(trials, case).repair()
@@ -70,13 +71,20 @@ def _located(verdict: Verdict, trials: Trials) -> Verdict:
     return _pointing(verdict, program, [line], []) if line else verdict
 
 
+def _fails_alike(verdict: Verdict, trials: Trials) -> bool:
+    """Whether the copy shows just the failure that the student is told about."""
+    data = [trials.run(trials.program.draft, case) for case in trials.cases]
+    rows, told = dict(judge(trials.exercise, data, PUBLIC_SEED).evidence), dict(verdict.evidence)
+    return all(rows.get(label) == told.get(label) for label in ("Tried", "Got", "Raised"))
+
+
 def _advice(repair: Repair, lines: list[int]) -> list[str]:
     if len(lines) > 1:
         return ["Check each, and whether they fit together."]
     chosen, second = repair.chosen, repair.second
     if repair.partly or second and second.line == chosen.line:
         return [Kind.TERM.value]
-    return [chosen.edit.kind.value] + [ANOTHER] * bool(second)
+    return [chosen.edit.kind.value, ANOTHER] if second else [chosen.edit.kind.value]
 
 
 def _pointing(verdict: Verdict, program: Program, lines: list[int], advice: list[str]) -> Verdict:

@@ -5,6 +5,7 @@ wait for every endless loop. So loops, arithmetic and calls are rewritten to cal
 """
 
 import ast
+import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -45,7 +46,9 @@ class Meter:
             "_Mult_": lambda left, right: left * self._operand_("Mult", left, right),
             "_Pow_": lambda left, right: left ** self._operand_("Pow", left, right),
             "_LShift_": lambda left, right: left << self._operand_("LShift", left, right),
-            "_np_": np,  # for edits, since the student may not have imported it
+            # For edits, since the student may not have imported them.
+            "_np_": np,
+            "_deepcopy_": copy.deepcopy,
         }
 
     def _turn_(self) -> bool:

@@ -134,6 +134,8 @@ class Scope:
         return self.sort(node) != CODE and not hasattr(builtins, node.id)
 
 
-def edit(cost: float, kind: Kind, old: Tree, template: str, **parts: Tree) -> Edit:
+def edit(
+    cost: float, kind: Kind, old: Tree, template: str, slip: str | None = None, **parts: Tree
+) -> Edit:
     """Replace `old` by `template`, in which `_x` stands for `old` and other names for `parts`."""
-    return Edit(cost, kind, old, partial(filled, template, _x=old, **parts))
+    return Edit(cost, kind, old, partial(filled, template, _x=old, **parts), slip=slip)

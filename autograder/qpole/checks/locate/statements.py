@@ -49,14 +49,8 @@ def statement_edits(statement: Tree, scope: Scope) -> Iterator[Edit]:
             if not scope.reads[ast.unparse(target)]:
                 yield becomes(1.6, Kind.STORING, ast.Return(value))
             if isinstance(value, ast.Name):
-                yield edit(
-                    1.2,
-                    Kind.STORING,
-                    statement,
-                    "_a = _b",
-                    _a=value,
-                    _b=changed(target, ctx=ast.Load()),
-                )
+                source = changed(target, ctx=ast.Load())
+                yield edit(1.2, Kind.STORING, statement, "_a = _b", _a=value, _b=source)
             yield from _stored_elsewhere(statement, value, scope, 1.5)
         case ast.Expr(value=value):
             yield from _result_dropped(statement, value, scope)

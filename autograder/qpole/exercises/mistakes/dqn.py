@@ -745,6 +745,47 @@ class _(DQNAgent):
             self.target_network = [part.copy() for part in self.network]
 
 
+@CopiesAtWrongSteps.also
+class _(DQNAgent):
+    def update_q_function(self, observation, action, reward, next_observation, terminated):
+        here, there = observation / self.scale, next_observation / self.scale
+        self.memory.add((here, action, reward, there, terminated))
+
+        batch = self.memory.sample(self.settings.batch_size)
+        inputs, actions, rewards, next_inputs, ended = map(np.array, zip(*batch))
+        _, next_values = forward_pass(self.target_network, next_inputs)
+        targets = batch_targets(rewards, next_values, self.settings.gamma, ended)
+        gradients = loss_gradients(self.network, inputs, actions, targets)
+        for part, gradient in zip(self.network, gradients):
+            part -= self.settings.eta * gradient
+
+        self.steps += 1
+        if self.steps >= self.settings.copy_every:
+            self.target_network = [part.copy() for part in self.network]
+
+
+@DQN_AGENT.mistake
+class CopiesBackwards(DQNAgent):
+    """The copy goes the wrong way: `self.network` is set back to the target network, and loses what
+    it has learned."""
+
+    def update_q_function(self, observation, action, reward, next_observation, terminated):
+        here, there = observation / self.scale, next_observation / self.scale
+        self.memory.add((here, action, reward, there, terminated))
+
+        batch = self.memory.sample(self.settings.batch_size)
+        inputs, actions, rewards, next_inputs, ended = map(np.array, zip(*batch))
+        _, next_values = forward_pass(self.target_network, next_inputs)
+        targets = batch_targets(rewards, next_values, self.settings.gamma, ended)
+        gradients = loss_gradients(self.network, inputs, actions, targets)
+        for part, gradient in zip(self.network, gradients):
+            part -= self.settings.eta * gradient
+
+        self.steps += 1
+        if self.steps % self.settings.copy_every == 0:
+            self.network = [part.copy() for part in self.target_network]
+
+
 @DQN_AGENT.mistake
 class CopiesBeforeLearning(DQNAgent):
     """The copy is made before this step's learning. Make it last, so that it includes the newest

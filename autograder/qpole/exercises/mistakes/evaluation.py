@@ -10,15 +10,15 @@ from qpole.checks.cases import Behaviour
 from qpole.checks.exercise import Evidence
 from qpole.checks.scripted import STEP
 from qpole.exercises.evaluation import EVALUATE, MEDIAN_INTERVAL, MOVING_AVERAGE
-from qpole.exercises.mistakes import cartpole
+from qpole.exercises.mistakes import cartpole, q_update
 from qpole.reference import run_episode
 
 
 def _wanders(evidence: Evidence) -> bool:
     """Right calls in the right order and a right result, but some actions are not the best."""
 
-    def actions(seen: Behaviour) -> list[Any]:
-        return [args["action"] for name, args in seen["events"] if name == STEP]
+    def actions(seen: Behaviour) -> list[str]:
+        return [str(args["action"]) for name, args in seen["events"] if name == STEP]
 
     def rest(case: Any, seen: Behaviour) -> list[Any]:
         return [name if name == STEP else [name, args] for name, args in case.calls(seen)]
@@ -244,6 +244,15 @@ def _(brain, env, seeds):
 
     lengths = [run_episode(env, greedy, seed) for seed in range(len(seeds))]
     return sum(lengths) / len(lengths)
+
+
+@EVALUATE.mistake(says=q_update.TWO_ACTIONS, fails_only="actions")
+def two_actions(brain, env, seeds):
+    def greedy(observation):
+        row = brain.q_table[brain.digitize_state(observation)]
+        return int(row[1] > row[0])
+
+    return np.mean([run_episode(env, greedy, seed) for seed in seeds])
 
 
 @MEDIAN_INTERVAL.mistake
