@@ -16,7 +16,7 @@ from hypothesis.extra import numpy as arrays
 from nbclient import NotebookClient
 
 from qpole.authoring.proof import faults_of
-from qpole.checks import Call
+from qpole.checks import Call, Exercise, TableUpdate
 from qpole.checks.recording import decoded_cases, encoded_cases
 from qpole.cli import main
 from tests.classes import FULL, LESSON, as_bytes, cell_of, notebook, with_cell
@@ -206,6 +206,20 @@ def test_starting_never_overwrites_and_one_bad_lesson_stops_no_other(started):
 @pytest.mark.parametrize("name", ["td_target", "update_q_table", "Agent", "run_episode"])
 def test_the_built_in_exercises_meet_the_same_proof(name):
     assert list(faults_of(EXERCISES[name], [1], program_with())) == []
+
+
+def fill(q_table, value):
+    """Set every cell."""
+    q_table[:] = value
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "cause"), [(TableUpdate, 20, "too many"), (Call, 300, "cannot compare")]
+)
+def test_a_change_too_large_to_compare_is_refused(kind, rows, cause):
+    exercise = Exercise(fill, lambda rng: [kind(q_table=np.zeros((rows, 2)), value=1.0)], ["?"])
+    [fault] = faults_of(exercise, [1], {})
+    assert cause in fault
 
 
 values = st.recursive(
