@@ -51,7 +51,7 @@ def test_a_class_can_be_written_one_method_at_a_time():
 def test_an_exception_points_at_the_students_line_and_not_at_ours():
     failed = failure("bins", "def bins(low, high, num):\n    return np.linspace(low, high, 'x')")
     shown = "\n".join(failed._render_traceback_())
-    assert "line 2, in bins: return np.linspace(low, high, 'x')" in shown
+    assert "line 2: return np.linspace(low, high, 'x')" in shown
     assert "qpole" not in shown and "numpy" not in shown and failed.__context__ is None
 
 
