@@ -59,7 +59,8 @@ meets three, so together they earn half of the points. No median can be below 10
 
 If you are graded, it is on 600 *other* seeds, so your numbers will move a little. The score card gives
 lesson 07's 95% interval for each measure. For a share, its margin is at most 4 percentage points.
-Luck matters mainly when an interval includes a threshold, and the card then warns you.
+Luck matters mainly when an interval includes a threshold, and the card then warns you. A threshold
+that your own card meets is lost only if the whole interval on the other seeds misses it.
 """
 
 # %% ask="thresholds-met"

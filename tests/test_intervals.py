@@ -47,6 +47,21 @@ def test_the_card_warns_of_each_threshold_in_an_interval(speed, steady, met, nea
     assert (credit, warned) == (met / 10, near)
 
 
+@pytest.mark.parametrize(
+    ("own", "graded", "met"),
+    [
+        ((16, 583), ((17, 16, 18), 578), 10),  # both just missed, by chance
+        ((16, 583), ((18, 17, 19), 560), 8),  # both clearly missed
+        ((17, 578), ((17, 16, 18), 578), 8),  # neither card met them
+        ((17, 578), ((16, 16, 17), 583), 10),
+    ],
+)
+def test_chance_alone_does_not_take_a_threshold_from_a_student(own, graded, met):
+    seen = Interval(own[0], own[0] - 1, own[0] + 1), percent(own[1], 600)
+    credit, card = card_for(Interval(*graded[0]), percent(graded[1], 600), seen)
+    assert credit == met / 10 and card.count("[x]") == met
+
+
 def test_too_few_seeds_are_refused_in_words():
     with pytest.raises(UserError, match="at least 8 seeds, and this has 5"):
         measure(BEST, range(5))

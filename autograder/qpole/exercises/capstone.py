@@ -6,7 +6,7 @@ from typing import Any
 
 from qpole import reference
 from qpole.checks.cases import Behaviour, Case, Mismatch
-from qpole.checks.exercise import Evidence, Exercise, Mistake
+from qpole.checks.exercise import PUBLIC_SEED, Evidence, Exercise, Mistake
 from qpole.recipe import Recipe
 
 FIXED = ("max_steps", "max_episodes", "success_steps", "streak_goal")
@@ -43,7 +43,7 @@ class _Rules(Case):
 def _score(seen: Behaviour, seed: int) -> tuple[float, str]:
     from qpole.experiments.score_card import score_card
 
-    return score_card(Recipe(**seen["recipe"]), seed)
+    return score_card(Recipe(**seen["recipe"]), seed, None if seed == PUBLIC_SEED else PUBLIC_SEED)
 
 
 def _changes_the_task(evidence: Evidence) -> bool:

@@ -41,16 +41,33 @@ def endurance(
     return np.array([sweep(recipe, seeds, limit).greedy_means for limit in limits]).T
 
 
+def score_card(recipe: Recipe, first_seed: int, own_seed: int | None = None) -> tuple[float, str]:
+    """The share of the points that `recipe` earns, and the card that shows why.
+
+    `own_seed` is where the seeds of the student's own card begin, if those are other ones.
+    """
+    own = None if own_seed is None else _measured(recipe, own_seed)
+    return card_for(*_measured(recipe, first_seed), own)
+
+
 @lru_cache(256)
-def score_card(recipe: Recipe, first_seed: int) -> tuple[float, str]:
-    """The share of the points that `recipe` earns, and the card that shows why."""
-    return card_for(*measure(recipe, range(first_seed, first_seed + SEEDS)))
+def _measured(recipe: Recipe, first_seed: int) -> tuple[Interval, Interval]:
+    return measure(recipe, range(first_seed, first_seed + SEEDS))
 
 
-def card_for(speed: Interval, steady: Interval) -> tuple[float, str]:
-    """The share of the points for these two measures, and their card."""
-    fast = {f"{limit}": speed.estimate <= limit for limit in EPISODE_THRESHOLDS}
-    firm = {f"{limit}%": steady.estimate >= limit for limit in _STEADY_PERCENTS}
+def card_for(
+    speed: Interval, steady: Interval, own: tuple[Interval, Interval] | None = None
+) -> tuple[float, str]:
+    """The share of the points for these two measures, and their card.
+
+    A threshold that the student's `own` measures met is kept, unless these clearly miss it.
+    """
+    episodes, percent = speed.estimate, steady.estimate
+    if own:
+        episodes = min(episodes, max(own[0].estimate, speed.low))
+        percent = max(percent, min(own[1].estimate, steady.high))
+    fast = {f"{limit}": episodes <= limit for limit in EPISODE_THRESHOLDS}
+    firm = {f"{limit}%": percent >= limit for limit in _STEADY_PERCENTS}
     met = [*fast.values(), *firm.values()]
     card = [
         f"Score card, over {SEEDS} seeds",
@@ -64,8 +81,12 @@ def card_for(speed: Interval, steady: Interval) -> tuple[float, str]:
     ]
     near = [f"{limit} episodes" for limit in EPISODE_THRESHOLDS if speed.includes(limit)]
     near += [f"{limit}%" for limit in _STEADY_PERCENTS if steady.includes(limit)]
-    for threshold in near:
-        card.append(f"  An interval includes {threshold}: other seeds could change that result.")
+    outcome = (
+        "it counts if this card or your own meets it"
+        if own
+        else "other seeds could change that result"
+    )
+    card += [f"  An interval includes {threshold}: {outcome}." for threshold in near]
     return float(np.mean(met)), "\n".join(card)
 
 
