@@ -10,6 +10,9 @@ from contextlib import closing
 
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from IPython.core.inputtransformer2 import TransformerManager
 
 from qpole import CheckFailed, Recipe, check, recipes, reference, score
 from qpole.checks.limits import Allowance
@@ -17,11 +20,14 @@ from qpole.clinic import train_with
 from qpole.grader import orders
 from qpole.grader.batch import GraderFailed, run_batch
 from qpole.grader.marking import mark
+from qpole.grader.names import tree_of
 from qpole.grader.notebook import read_notebook
 from qpole.grader.protocol import Limits
 from qpole.grader.runner import Runner
+from qpole.grader.shell import _Transformer
 from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
+from qpole.grader.turns import Turn
 from tests import habits
 from tests.classes import as_bytes, cell_of, linux_only, notebook, stripped, with_cell, wrong
 from tests.kit import CURRICULUM, EXERCISES, LESSONS, solution_file
@@ -44,7 +50,7 @@ HANG = "while True:\n    pass"
 @pytest.fixture(scope="module")
 def runner(tmp_path_factory):
     with closing(Runner(Limits(2), CONFINED, tmp_path_factory.mktemp("private"))) as runner:
-        runner.alone = True
+        runner.turn = Turn.ALONE
         yield runner
 
 
@@ -444,14 +450,50 @@ def test_a_stop_is_tried_again_alone_before_it_counts(work_of, tmp_path):
     book = looking_ahead_by(
         "best(next_values)", f"def best(row):\n    exec({once!r})\n    return max(row)"
     )
-    alone = []
+    turns = []
 
     def marked(work, runner):
-        alone.append(runner.alone)
+        turns.append(runner.turn)
         return mark(work, runner, SEEDS)
 
     [(_, marks)] = run_batch([work_of(book)], marked, Limits(1), confined=False)
-    assert alone == [False, True] and lost(marks) == {} and marks.notes == []
+    assert turns == [Turn.SHARED, Turn.ALONE] and lost(marks) == {} and marks.notes == []
+
+
+@pytest.mark.parametrize(
+    ("stop", "turns"),
+    [(HANG, [Turn.SHARED, Turn.OWN_CORE]), ("import os\nos._exit(0)", list(Turn))],
+    ids=["endless", "crash"],
+)
+def test_second_tries_share_the_cores_unless_memory_may_be_the_cause(
+    work_of, monkeypatch, stop, turns
+):
+    monkeypatch.setenv("QPOLE_CORES", "2")
+    monkeypatch.setattr("qpole.grader.turns.PATIENCE", 1)
+    book = with_cell(notebook(Q), stop, "td_target")
+    cell_of(book, "td_target")["source"] = NO_DISCOUNT
+    work, taken = work_of(book), {"one": [], "other": []}
+
+    def marked(job, runner):
+        taken[job].append(runner.turn)
+        return mark(work, runner, SEEDS)
+
+    outcomes = dict(run_batch(list(taken), marked, Limits(0.5), confined=False))
+    assert taken == {"one": turns, "other": turns}
+    assert [list(lost(marks)) for marks in outcomes.values()] == [["td_target"]] * 2
+
+
+@given(st.lists(st.sampled_from([*"%!?,;/=#(\n\n \t\\'", "a", "b", "if a:", '"""', "await "])))
+@settings(derandomize=True, max_examples=500)
+def test_a_cell_is_transformed_as_ipython_would(parts):
+    def transformed(manager):
+        try:
+            return manager.transform_cell("".join(parts))
+        except Exception as error:
+            return type(error)
+
+    ours, theirs = transformed(_Transformer()), transformed(TransformerManager())
+    assert ours == theirs or isinstance(theirs, type) and tree_of(ours) is None
 
 
 @linux_only
@@ -461,8 +503,8 @@ def test_our_own_trouble_is_not_the_students_result(work_of):
     def marked(job, runner):
         if job == "full disk":
             raise OSError(28, "No space left on device")
-        if not runner.alone:
-            psutil.Process(runner._server.process.pid).kill()
+        if runner.turn is Turn.SHARED:
+            psutil.Process(runner.workplace.server.process.pid).kill()
         return mark(work, runner, SEEDS)
 
     outcomes = dict(run_batch(["full disk", "server killed"], marked, Limits(), confined=False))

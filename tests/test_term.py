@@ -61,6 +61,21 @@ def test_an_unreadable_resubmission_keeps_no_old_points_and_loses_no_marks(room)
     assert room.exported()["ada"]["score"] == "9"
 
 
+def test_ctrl_c_keeps_what_was_marked_and_not_yet_stored(room, monkeypatch):
+    for n in range(4):
+        room.submit(f"s{n}", notebook())
+    real = grading.run_batch
+
+    def stopped_after_three(jobs, *arguments):
+        yield from real(jobs[:3], *arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(grading, "_SAVE_SECONDS", 1000)
+    monkeypatch.setattr(grading, "run_batch", stopped_after_three)
+    room.qpole("grade", status=130)
+    assert [name for name, row in room.exported().items() if row["score"] == ""] == ["s3"]
+
+
 def test_grading_that_is_cut_short_resumes(room, monkeypatch):
     for n in range(4):
         room.submit(f"s{n}", notebook(bins=WRONG) if n % 2 else notebook())
@@ -72,6 +87,7 @@ def test_grading_that_is_cut_short_resumes(room, monkeypatch):
             raise KeyboardInterrupt
         real(*arguments)
 
+    monkeypatch.setattr(grading, "_SAVE_SECONDS", 0)
     monkeypatch.setattr(grading, "copy_companions", dies_at_the_third)
     room.qpole("grade", status=130)
     assert sum(row["score"] == "" for row in room.exported().values()) == 2

@@ -19,10 +19,11 @@ from qpole.exercises import CURRICULUM
 from qpole.grader.batch import run_batch
 from qpole.grader.marking import Marks, mark
 from qpole.grader.names import names_in
-from qpole.grader.protocol import IN_WORKER, Limits
+from qpole.grader.protocol import Limits
 from qpole.grader.runner import Runner
 from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
+from qpole.machine import IN_WORKER
 
 _LESSONS = list(CURRICULUM.lessons.values())[1:6]
 PIECES = [e.id for lesson in _LESSONS for e in lesson.exercises if e.id != "discounted_return"]

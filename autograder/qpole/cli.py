@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qpole.errors import UserError, printable
-from qpole.start_up import shorten_start_up
+from qpole.start_up import import_nbgrader_lightly, shorten_start_up
 
 if TYPE_CHECKING:
     from qpole.classroom.course import Course
@@ -220,6 +220,7 @@ def _build(arguments: Arguments) -> None:
 
 @contextmanager
 def _here(folder: Path = Path(), regenerate: Collection[str] = ()) -> Iterator["Course"]:
+    import_nbgrader_lightly()
     from qpole.classroom.setup import open_course
 
     with open_course(folder, regenerate=regenerate) as course:
@@ -306,7 +307,7 @@ def _collect(arguments: Arguments) -> int:
 
 def _grade(arguments: Arguments) -> int:
     """Grade what is in submitted/ into nbgrader's gradebook."""
-    from qpole.grader.runner import head_start
+    from qpole.grader.launching import head_start
 
     with head_start(), _here() as course:
         from qpole.classroom.grading import grade

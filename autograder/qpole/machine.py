@@ -3,6 +3,7 @@
 import os
 
 CORES = "QPOLE_CORES"  # an environment variable that sets the number
+IN_WORKER = "QPOLE_WORKER"  # one that only the grader's workers have
 
 
 def usable_cores() -> int:

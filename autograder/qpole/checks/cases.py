@@ -96,6 +96,8 @@ class Call(Case):
         }
 
     def compare(self, seen: Behaviour, right: Behaviour) -> Mismatch | None:
+        if seen == right:
+            return None
         actual, expected = seen["value"], right["value"]
         if not close(actual, expected, self.slack):
             return Mismatch(*shown_pair(expected, actual), _slip_of(actual, expected))
@@ -136,7 +138,7 @@ def _copied(value: Any) -> Any:
 
 
 def _untouched(value: Any, original: Any) -> bool:
-    if type(original) in (float, int, bool) and value is original:
+    if value is original:
         return True
     if isinstance(original, list):
         return len(value) == len(original) and all(map(_untouched, value, original))
@@ -146,7 +148,7 @@ def _untouched(value: Any, original: Any) -> bool:
         return np.array_equal(value, original, equal_nan=original.dtype.kind == "f")
     if isinstance(original, set):
         return bool(value == original)
-    return value is original or plain(value) == plain(original)
+    return plain(value) == plain(original)
 
 
 def _slip_of(actual: Any, expected: Any) -> str | None:

@@ -21,10 +21,14 @@ def plain(value: Any, depth: int = 0) -> Any:
     """Numbers and sequences of any type as Python's own; anything else as a description."""
     if value is None or type(value) in (bool, float) or type(value) is int and abs(value) < 2**200:
         return value
+    if type(value) is list and depth < MAX_DEPTH and len(value) <= MAX_ITEMS:
+        return [plain(item, depth + 1) for item in value]
     if hasattr(value, "__array__") and not isinstance(value, type):
         value = np.asarray(value)
         if value.size > MAX_ITEMS:
             return f"<array of shape {value.shape}>"
+        if value.dtype.kind in "biuf" and value.itemsize <= 8 and depth + value.ndim <= MAX_DEPTH:
+            return value.tolist()
         value = value.tolist()
     if value is None or isinstance(value, bool):
         return value
@@ -55,6 +59,8 @@ def is_number(value: Any) -> bool:
 
 def close(actual: Any, expected: Any, slack: float = ABSOLUTE_TOLERANCE) -> bool:
     """Whether two plain values are the same, give or take rounding."""
+    if actual == expected:
+        return True
     if isinstance(expected, list):
         return (
             isinstance(actual, list)
@@ -67,7 +73,7 @@ def close(actual: Any, expected: Any, slack: float = ABSOLUTE_TOLERANCE) -> bool
     if isinstance(expected, float) and is_number(actual):
         both_nan = math.isnan(actual) and math.isnan(expected)
         return both_nan or math.isclose(actual, expected, rel_tol=RELATIVE_TOLERANCE, abs_tol=slack)
-    return bool(actual == expected)
+    return False
 
 
 def shown(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -43,6 +44,7 @@ from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template
 
 _OPT_OUT = f"pass --unconfined, or set `unconfined = true` in {SETTINGS_FILE}"
+_SAVE_SECONDS = 0.5  # between one transaction and the next
 
 
 @dataclass
@@ -84,6 +86,9 @@ class _Marked:
     notebooks: dict[str, str]  # by name: the text of what formgrader shows
 
 
+_Outcome = tuple[_Job, _Marked | UserError]
+
+
 def grade(
     course: Course,
     lessons: Sequence[str],
@@ -114,11 +119,13 @@ def grade(
             else:
                 jobs.append(job)
 
-    with closing(_outcomes(course, jobs, confined, summary)) as outcomes:
-        for job, outcome in tqdm(
-            outcomes, total=len(jobs), unit="notebook", disable=None, leave=False
-        ):
-            _save(course, job, outcome, summary)
+    with (
+        closing(_outcomes(course, jobs, confined, summary)) as groups,
+        tqdm(total=len(jobs), unit="notebook", disable=None, leave=False) as bar,
+    ):
+        for group in groups:
+            _save(course, group, summary)
+            bar.update(len(group))
 
     for lesson in started:
         _review(course, lesson, wanted, summary)
@@ -171,12 +178,13 @@ def _autograded(job: _Job, name: str) -> Path:
 
 def _outcomes(
     course: Course, jobs: list[_Job], confined: bool, summary: Summary
-) -> Generator[tuple[_Job, _Marked | UserError], None, None]:
+) -> Generator[list[_Outcome], None, None]:
+    """The jobs as they end, in groups that are stored together."""
     batches: dict[Limits, list[_Job]] = defaultdict(list)
     for job in jobs:
         if job.assignment.needs_nbgrader:
             _keep_copy_once(course, job, summary)
-            yield job, _marked_by_nbgrader(course, job)
+            yield [(job, _marked_by_nbgrader(course, job))]
         else:
             batches[job.assignment.limits].append(job)
     do = partial(
@@ -185,7 +193,23 @@ def _outcomes(
     )
     for limits, batch in batches.items():
         with _confinable(), closing(run_batch(batch, do, limits, confined, course.root)) as done:
-            yield from done
+            yield from _grouped(done)
+
+
+def _grouped(outcomes: Iterator[_Outcome]) -> Iterator[list[_Outcome]]:
+    """A transaction for each student would take a third as long as marking them."""
+    group, due = [], 0.0
+    try:
+        for outcome in outcomes:
+            group.append(outcome)
+            if time.monotonic() >= due:
+                yield group
+                group, due = [], time.monotonic() + _SAVE_SECONDS
+    except KeyboardInterrupt:
+        yield group
+        raise
+    if group:
+        yield group
 
 
 @contextmanager
@@ -272,37 +296,56 @@ def _keep_copy_once(course: Course, job: _Job, summary: Summary) -> None:
         summary.copy = keep_copy(course, "grade")
 
 
-def _save(course: Course, job: _Job, outcome: _Marked | UserError, summary: Summary) -> None:
-    """Store one student's outcome, in one transaction."""
-    ledger, student = job.assignment.ledger, job.submission.student
+def _save(course: Course, group: list[_Outcome], summary: Summary) -> None:
+    """Store some students' outcomes, in one transaction."""
+    changes = [(job, new) for job, outcome in group if (new := _change(job, outcome, summary))]
+    for job, change in changes:
+        if isinstance(change, Unusable) or not job.assignment.needs_nbgrader:
+            _keep_copy_once(course, job, summary)
+    with ExitStack() as drafts:
+        stale = []
+        for job, change in changes:
+            if isinstance(change, Unusable):
+                job.assignment.ledger.withdraw(job.submission.student, change)
+            else:
+                stale += _enter(job, change, drafts)
+        # If we are cut short, formgrader must not show the old answers beside the new marks.
+        for path in stale:
+            path.unlink(missing_ok=True)
+        course.db.commit()
+    summary.graded += sum(isinstance(change, _Marked) for _, change in changes)
+
+
+def _change(job: _Job, outcome: _Marked | UserError, summary: Summary) -> _Marked | Unusable | None:
+    """What there is to store of an outcome."""
+    course, lesson, student = job.submission.course, job.submission.lesson, job.submission.student
+    if isinstance(outcome, _Marked):
+        return outcome
     if isinstance(outcome, GraderFailed):
         summary.troubles += 1
         summary.attention.append(
-            f"{ledger.lesson}, {student}: {outcome}. That says nothing about their work, so "
+            f"{lesson}, {student}: {outcome}. That says nothing about their work, so "
             "nothing was stored. Grade again."
         )
-        return
-    if isinstance(outcome, UserError):
-        unusable = Unusable(job.work, text_of(str(outcome)))
-        before = course.records.get(Result, ledger.lesson, student)
-        if before is None or before.unusable != unusable:
-            _keep_copy_once(course, job, summary)
-            ledger.withdraw(student, unusable)
-            course.db.commit()
-        return
-    if not job.assignment.needs_nbgrader:
-        _keep_copy_once(course, job, summary)
-    with ExitStack() as stack:
-        for name, text in outcome.notebooks.items():
-            stack.enter_context(drafted(_autograded(job, name), text))
-        copy_companions(job.submission.folder, course.folder("autograded", ledger.lesson, student))
-        ledger.enter(student, outcome.result, outcome.timestamp)
-        # If we are cut short, formgrader must not show the old answers beside the new marks.
-        for name in ledger.notebooks:
-            if name in outcome.notebooks or name not in outcome.result.notebooks:
-                _autograded(job, name).unlink(missing_ok=True)
-        course.db.commit()
-    summary.graded += 1
+        return None
+    unusable = Unusable(job.work, text_of(str(outcome)))
+    before = course.records.get(Result, lesson, student)
+    return None if before and before.unusable == unusable else unusable
+
+
+def _enter(job: _Job, marked: _Marked, drafts: ExitStack) -> list[Path]:
+    """Add the marks and draft formgrader's notebooks. Return the notebooks that are out of date."""
+    ledger, submission = job.assignment.ledger, job.submission
+    for name, text in marked.notebooks.items():
+        drafts.enter_context(drafted(_autograded(job, name), text))
+    folder = ledger.course.folder("autograded", ledger.lesson, submission.student)
+    copy_companions(submission.folder, folder)
+    ledger.enter(submission.student, marked.result, marked.timestamp)
+    return [
+        _autograded(job, name)
+        for name in ledger.notebooks
+        if name in marked.notebooks or name not in marked.result.notebooks
+    ]
 
 
 def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary: Summary) -> None:

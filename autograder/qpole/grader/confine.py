@@ -45,34 +45,33 @@ class Confinement:
     """Prepared once, before forking; applied in each child."""
 
     def __init__(self) -> None:
-        self.problem = ""
+        self.problem, self.readable = "", _library_paths()
         try:
             import py_landlock
 
-            self.landlock = py_landlock
+            self.landlock, access = py_landlock, py_landlock.AccessFs
             py_landlock.get_abi_version()
+            self.rules = py_landlock.Landlock(strict=False)
+            for path in self.readable:
+                listing = access.READ_DIR if path.is_dir() else access(0)
+                self.rules.add_path_rule(path, access=access.READ_FILE | listing)
+            self.rules.add_path_rule(os.devnull, access=access.READ_FILE | access.WRITE_FILE)
             self.filter = _system_call_filter()
         except Exception as error:
             self.problem = f"Landlock and libseccomp are needed ({error})"
-        self.readable = _library_paths()
 
     def apply(self, order: Order) -> None:
         """Leave one folder to write in. Raises OSError if anything cannot be done."""
         if self.problem:
             raise OSError(self.problem)
         for path in self.readable:
-            if Path(order.private).is_relative_to(path):
+            if f"{order.private}/".startswith(f"{path}/"):
                 raise OSError(f"the course lies inside {path}, which students' code has to read")
         # What was loaded for other students does not count against this one.
-        loaded = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        rules = self.landlock.Landlock(strict=False)
-        access = self.landlock.AccessFs
+        with open("/proc/self/statm", "rb") as sizes:
+            loaded = int(sizes.read().split()[0]) * resource.getpagesize()
         try:
-            for path in self.readable:
-                listing = access.READ_DIR if path.is_dir() else access(0)
-                rules.add_path_rule(path, access=access.READ_FILE | listing)
-            rules.add_path_rule(os.devnull, access=access.READ_FILE | access.WRITE_FILE)
-            rules.allow_read_write(order.folder).apply()
+            self.rules.allow_read_write(order.folder).apply()
         except self.landlock.LandlockError as error:
             raise OSError(f"Landlock failed ({error})") from error
         for limit, most in (

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from qpole.checks.verdict import Verdict
 from qpole.grader import orders
-from qpole.grader.batch import TryAlone
 from qpole.grader.disagreements import disagreements
 from qpole.grader.names import words_in
 from qpole.grader.orders import Step
@@ -15,6 +14,7 @@ from qpole.grader.run import Attempt, Brief, Restart, Run, Setbacks
 from qpole.grader.runner import Runner
 from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Test
+from qpole.grader.turns import TryAgain, Turn
 
 _HOW_IT_PASSED = {
     "later": "{} was rewritten or completed further down; that counts",
@@ -36,7 +36,7 @@ def mark(
 ) -> Marks:
     """Mark on the public inputs, then on the grading `seeds` or, without them, on new ones.
 
-    Raises TryAlone if something was stopped, points were lost, and other work was running.
+    Raises TryAgain if something was stopped, points were lost, and other work may be the cause.
     """
     marker = _Marker(work, runner, seeds, pickles)
     for steps, order in marker.orders():
@@ -46,8 +46,8 @@ def mark(
             marker.run(steps, order, setbacks, carry_on=True)
         if not marker.unsettled():
             break
-        if setbacks.stops and not runner.alone:
-            raise TryAlone
+        if not all(map(runner.turn.settles, setbacks.stops)):
+            raise TryAgain
     return marker.marks()
 
 
@@ -95,7 +95,7 @@ class _Marker:
             exercises=exercises,
             tests=[] if hidden else tests,
             seeds=self.seeds,
-            alone=self.runner.alone,
+            turn=self.runner.turn,
             carry_on=carry_on,
             sealed=False,
             stderr_fails=not self.template.exercises,
@@ -145,7 +145,9 @@ class _Marker:
         modules = [path for name, path in self.work.files.items() if name.endswith(".py")]
         words = words_in("\n".join([*code, *(path.read_text("latin-1") for path in modules)]))
         slow = [*self.template.curriculum.warm_ups, *PLOTTING]
-        return [*self.template.exercises, *(w for w in slow if self.runner.alone or w in words)]
+        if self.runner.turn is Turn.SHARED:
+            slow = [word for word in slow if word in words]
+        return [*self.template.exercises, *slow]
 
     def _take_exercise(self, name: str, run: Run, order: str) -> None:
         attempts = [a for a in run.attempts[name] if a.final or not a.verdict.passed]

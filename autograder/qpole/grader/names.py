@@ -87,11 +87,18 @@ def _read_before_bound(statements: list[ast.stmt], bound: set[str]) -> Iterator[
             yield from _loaded([statement.iter, statement.target]) - bound
             yield from _read_before_bound(statement.body, bound | _stored([statement.target]))
             continue
-        yield from _loaded([statement]) - bound
+        yield from _loaded(_evaluated_at_once(statement)) - bound
         if isinstance(statement, ast.Assign):
             bound |= _stored(statement.targets)
         elif isinstance(statement, ast.Import | ast.ImportFrom):
             bound |= {alias.asname or alias.name for alias in statement.names}
+
+
+def _evaluated_at_once(statement: ast.stmt) -> list[ast.AST]:
+    """The body of a function or class is left out. Its names count as read later."""
+    if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return [statement]
+    return [part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt)]
 
 
 def _loaded(code: Iterable[ast.AST]) -> set[str]:

@@ -56,7 +56,6 @@ class CellReport(TypedDict):
 # Inside a worker's folder.
 WORK, HOME, POSITION = "work", "home", "position"
 PLOTTING = ("matplotlib", "pylab", "pictures")  # words in a notebook that is likely to draw
-IN_WORKER = "QPOLE_WORKER"  # an environment variable that only workers have
 
 
 @dataclass(frozen=True)

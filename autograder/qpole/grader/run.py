@@ -14,19 +14,19 @@ from qpole.checks.policy import first_round, second_round
 from qpole.checks.recording import RecordedExercise, encoded_cases
 from qpole.checks.verdict import Verdict
 from qpole.errors import UserError
-from qpole.grader.batch import TryAlone
 from qpole.grader.endings import Ending, own_test_verdict
 from qpole.grader.orders import Step
 from qpole.grader.protocol import Probe, Reply, Request, RunCell
 from qpole.grader.session import Died, Session
 from qpole.grader.template import Test
+from qpole.grader.turns import TryAgain, Turn
 
 MAX_STOPS = 40  # of cells and exercises, in one order of the cells
 MAX_CHECKS = 300  # that a notebook calls for itself
 MAX_LONG_CELLS = 30  # in all, cells may take as long as this many that each reach the limit
 UNHURRIED_STOPS = 3  # after this many cells were stopped, the rest get a fifth of the time
-ALONE_PATIENCE = 6  # a cell that is tried again alone gets this many times as long
 OWN_STOP_SECONDS = 0.5  # for a probe to stop itself, and say on which line it was
+_STOPS = {"OutOfTime": "endless", "MemoryError": "out-of-memory"}  # a probe's error, and its slip
 
 
 class Restart(Exception):
@@ -39,12 +39,12 @@ class Setbacks:
 
     statements: dict[tuple[Step, int], tuple[int, str]] = field(default_factory=dict)  # line, slip
     probes: dict[tuple[object, ...], list[Behaviour]] = field(default_factory=dict)
-    stops: int = 0
+    stops: list[str] = field(default_factory=list)  # the slip of each
     seconds: float = 0.0
 
-    def count(self) -> None:
-        self.stops += 1
-        if self.stops > MAX_STOPS:
+    def count(self, slip: str) -> None:
+        self.stops.append(slip)
+        if len(self.stops) > MAX_STOPS:
             raise UserError(f"its code had to be stopped more than the limit of {MAX_STOPS} times")
 
 
@@ -57,7 +57,7 @@ class Brief:
     exercises: list[str]  # whose verdicts are wanted
     tests: list[Test]  # the instructor's own tests whose results are wanted
     seeds: dict[str, int]
-    alone: bool
+    turn: Turn
     carry_on: bool  # past a statement that was stopped, or that failed only here
     sealed: bool  # the worker is given secrets early, so no text of its own may reach the student
     stderr_fails: bool  # nbgrader's rule, which the kit's lessons waive
@@ -82,9 +82,7 @@ class Run:
         self.attempts: dict[str, list[Attempt]] = {name: [] for name in brief.exercises}
         self.tests: dict[Test, list[Verdict]] = {test: [] for test in brief.tests}
         self.endings: dict[Step, Ending] = {}
-        self.moments = (
-            0  # counts the pieces looked at, which a later worker meets in the same order
-        )
+        self.moments = 0  # pieces looked at so far; a later worker meets them in the same order
         self.own_checks = 0
 
     def perform(self) -> "Run":
@@ -192,10 +190,10 @@ class Run:
         return ending
 
     def _cell_seconds(self) -> float:
-        seconds = self.session.order.limits.seconds * (ALONE_PATIENCE if self.brief.alone else 1)
+        seconds = self.session.order.limits.seconds * self.brief.turn.patience
         if self.setbacks.seconds > MAX_LONG_CELLS * seconds:
-            if not self.brief.alone:
-                raise TryAlone
+            if not self.brief.turn.settles("endless"):
+                raise TryAgain
             raise UserError(
                 f"its cells run for more than the limit of {MAX_LONG_CELLS * seconds:g} s"
             )
@@ -208,7 +206,7 @@ class Run:
             statement = 0
         line = min(max(line, 1), source.count("\n") + 1)
         self.setbacks.statements[step, statement] = line, slip
-        self.setbacks.count()
+        self.setbacks.count(slip)
 
     def _own_check(self, reply: Reply, step: Step) -> dict[str, Any] | None:
         """The verdict for a `check` or `score` in a cell, or None to stop the cell."""
@@ -224,8 +222,8 @@ class Run:
         """A request that runs little or none of the student's code."""
         try:
             return self.session.ask(request, Allowance(self.session.order.limits.seconds))
-        except Died:
-            self.setbacks.count()
+        except Died as death:
+            self.setbacks.count(death.slip)
             raise Restart from None
 
     def probe(
@@ -245,17 +243,18 @@ class Run:
             request["cases"] = encoded_cases(answer.exercise.cases_for(seed))
         try:
             data: Any = self.session.ask(request, allowance).get("data")
-            error, alive = _last_error(data), True
+            slip = _STOPS.get(_last_error(data))
+            goes_on = slip != "out-of-memory"
         except Died as death:
-            error, alive = "Died", False
-            data = [{"error": {"type": error, "message": death.slip, "lines": [], "self": False}}]
-        if error not in ("OutOfTime", "MemoryError", "Died"):
+            slip, goes_on = death.slip, False
+            data = [{"error": {"type": "Died", "message": slip, "lines": [], "self": False}}]
+        if slip is None:
             return data
-        if not self.brief.alone:
-            raise TryAlone
+        if not self.brief.turn.settles(slip):
+            raise TryAgain
         self.setbacks.probes[key] = data
-        self.setbacks.count()
-        if not alive or error == "MemoryError":
+        self.setbacks.count(slip)
+        if not goes_on:
             raise Restart
         return data
 
@@ -279,8 +278,8 @@ class _WorkersAnswer:
         }
 
 
-def _last_error(data: Any) -> object:
+def _last_error(data: Any) -> str:
     match data:
-        case [*_, {"error": {"type": kind}}]:
+        case [*_, {"error": {"type": str(kind)}}]:
             return kind
-    return None
+    return ""

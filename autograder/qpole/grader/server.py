@@ -9,6 +9,7 @@ import ctypes
 import gc
 import importlib
 import os
+import select
 import signal
 import socket
 import sys
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 _PR_SET_PDEATHSIG = 1
 _REHEARSAL = """
-from qpole import check, pictures, sweep
+from qpole import by_hand, check, pictures, sweep
 def typed(value: int) -> float:
     %time pass
 1 / 0
@@ -100,6 +101,8 @@ def fork_server(folder: str, control: socket.socket) -> None:
     libc = ctypes.CDLL(None)
     shell.run_notebook_cell(_REHEARSAL, lambda *_: None)
     shell.reset()
+    if not select.select([control], [], [], 0)[0]:  # there is time, and most classes will need it
+        preload(PLOTTING[0])
     while True:
         message, sockets, _, _ = socket.recv_fds(control, 65536, 1)
         if not message:

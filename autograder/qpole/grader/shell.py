@@ -1,12 +1,14 @@
 """IPython as a notebook's kernel has it, but with nobody watching and no shell commands."""
 
 import builtins
+import re
 import sys
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from types import CodeType
 from typing import Any
 
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
@@ -19,6 +21,15 @@ INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 SCRIPTS = ("script", "bash", "sh", "perl", "ruby", "python", "python2", "python3", "pypy", "cmd")
 # What a cell can meet here though it met nothing on the student's own computer.
 _OF_OUR_MAKING = (ImportError, OSError, EOFError, AskedForInput)
+_ESCAPE = re.compile(r"[%!?]|^\s*[,;/]")
+
+
+class _Transformer(TransformerManager):
+    """IPython's own, but it does not split a cell into tokens that can hold no magic."""
+
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        may_have_magic = any(map(_ESCAPE.search, lines))
+        return super().do_token_transforms(lines) if may_have_magic else lines
 
 
 class NotebookShell(InteractiveShell):
@@ -38,6 +49,7 @@ class NotebookShell(InteractiveShell):
         builtins.input = refuse_input  # type: ignore[assignment]
         sys.breakpointhook = lambda *_, **__: None
         shell = cls.instance(config=config, ipython_dir=folder)
+        shell.input_transformer_manager = _Transformer()
         for name in INSTALLERS:
             shell.register_magic_function(lambda line: None, "line", name)
         for name in SCRIPTS:
@@ -96,6 +108,11 @@ class NotebookShell(InteractiveShell):
         self._unavailable |= set(statement.co_names)
         self._cut_short = True
         return not self._carry_on
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython would compile the cell one more time to find out."""
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and super().should_run_async(raw_cell, **options)
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         self._error = (exc_tuple or sys.exc_info())[1]

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TypeVar
 
-from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook, new_uuid
 from sqlalchemy import select
 
 from qpole.classroom.course import Course
@@ -98,7 +98,7 @@ class Ledger:
             if earlier and before.work != result.work:
                 entry.set_aside(key, earlier)
             entry.bring_back(key, cell)
-        entry.save()
+        entry.stage()
 
     def withdraw(self, student: str, unusable: Unusable) -> None:
         """For work that cannot be graded: points from an earlier attempt no longer stand."""
@@ -122,7 +122,7 @@ class Entry:
             self.result, self.history = Result(), History()
             ledger.enrol(student)
             self.submission = SubmittedAssignment(
-                assignment_id=ledger.assignment_id, student_id=student
+                id=new_uuid(), assignment_id=ledger.assignment_id, student_id=student
             )
             self.db.add(self.submission)
         else:
@@ -138,6 +138,11 @@ class Entry:
 
     def save(self) -> None:
         """Store the result, and the automatic scores that follow from it."""
+        self.stage()
+        self.db.flush()
+
+    def stage(self) -> None:
+        """The same, but nbgrader's rows wait for the next flush. One flush can serve many."""
         ledger, records = self.ledger, self.ledger.course.records
         for key, grade in self.grades.items():
             cell, points = self.result.cells.get(key), ledger.graded[key].points
@@ -151,7 +156,6 @@ class Entry:
         for key, comment in self.comments.items():
             cell = self.result.cells.get(key)
             comment.auto_comment = NO_RESPONSE if cell and cell.blank else None
-        self.db.flush()
         ledger.submitted[self.student] = self.submission.id
         records.put(self.result, ledger.lesson, self.student)
         records.put(self.history, ledger.lesson, self.student)

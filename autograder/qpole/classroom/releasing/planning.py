@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import nbformat
 from msgspec.structs import replace
 from nbgrader.api import Assignment
 
@@ -78,6 +77,8 @@ def prepare(course: Course, plan: Plan, regenerate: bool) -> None:
 
 def _add_source(course: Course, lesson: str) -> None:
     if not (path := course.notebook("source", lesson)).exists():
+        import nbformat
+
         from qpole.authoring.scripts import without_explanations
 
         notebook = without_explanations(nbformat.read(course.kit.lessons[lesson].solution, 4))

@@ -3,15 +3,20 @@
 The later edit holds. The source is never written to, so its points can always come back.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import msgspec
-from nbformat import NotebookNode
 
 from qpole.checks.verdict import FULL_SCORE
 from qpole.classroom.gradebook.results import cell_key
 from qpole.grader.notebook import Notebook
+
+if TYPE_CHECKING:  # only generating needs nbformat, which is slow to import
+    from nbformat import NotebookNode
 
 
 class Override(msgspec.Struct):

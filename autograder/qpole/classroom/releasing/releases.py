@@ -4,6 +4,8 @@ An edition is generated in memory and staged under .qpole/. Its files are moved 
 when the gradebook has its cells. Every notebook that was ever in release/ is archived.
 """
 
+from __future__ import annotations
+
 import copy
 import hashlib
 import logging
@@ -16,9 +18,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from warnings import catch_warnings, simplefilter
 
-import nbformat
-from nbformat import NotebookNode
-from nbformat.warnings import MissingIDFieldWarning
 from nbgrader.utils import is_locked, is_solution, temp_attrs
 from traitlets import import_item
 from traitlets.config import LoggingConfigurable
@@ -29,6 +28,9 @@ from qpole.classroom.locations import mend_globbing
 from qpole.classroom.releasing.points import Override, set_points
 from qpole.errors import UserError
 from qpole.grader.notebook import read_notebook
+
+if TYPE_CHECKING:  # only generating needs nbformat, which is slow to import
+    from nbformat import NotebookNode
 
 if TYPE_CHECKING:
     from nbgrader.converters import GenerateAssignment
@@ -87,6 +89,8 @@ def generate(
     before: Release | None,
 ) -> Edition:
     """Generate and stage the notebooks called `names`. Raises UserError if one cannot be."""
+    from nbformat.warnings import MissingIDFieldWarning
+
     source = source_digest(course, lesson, names, overrides)
     converter = _converter(course, lesson, names)
     with _as_nbgrader_would(course, lesson), catch_warnings():
@@ -144,7 +148,7 @@ def _as_nbgrader_would(course: Course, lesson: str) -> Iterator[None]:
         yield
 
 
-def _converter(course: Course, lesson: str, names: Sequence[str]) -> "GenerateAssignment":
+def _converter(course: Course, lesson: str, names: Sequence[str]) -> GenerateAssignment:
     from nbgrader.converters import GenerateAssignment  # slow to import, and seldom needed
 
     mend_globbing()
@@ -155,13 +159,14 @@ def _converter(course: Course, lesson: str, names: Sequence[str]) -> "GenerateAs
 
 
 def _generated(
-    converter: "GenerateAssignment",
+    converter: GenerateAssignment,
     course: Course,
     lesson: str,
     name: str,
     overrides: Mapping[str, Override],
 ) -> tuple[NotebookNode, str]:
     """The notebook at the point where nbgrader would save its cells, and the text to hand out."""
+    import nbformat
     from nbgrader.preprocessors import SaveCells
 
     saved: list[NotebookNode] = []

@@ -4,11 +4,13 @@ nbgrader's own `SaveCells` writes the same rows, but commits each one, and refus
 a cell once there are submissions.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from nbformat import NotebookNode
 from nbgrader import utils
 from nbgrader.api import (
     Assignment,
@@ -27,6 +29,9 @@ from sqlalchemy import delete
 from qpole.classroom.course import Course
 from qpole.classroom.gradebook.ledger import Entry, Ledger
 from qpole.classroom.gradebook.results import CellResult, cell_key
+
+if TYPE_CHECKING:  # only generating needs nbformat, which is slow to import
+    from nbformat import NotebookNode
 
 _KINDS = {GradeCell: utils.is_grade, SolutionCell: utils.is_solution, TaskCell: utils.is_task}
 
