@@ -74,6 +74,11 @@ def test_a_later_attempt_without_a_notebook_does_not_hide_the_notebook(room):
     }
 
 
+def test_the_space_after_the_name_may_be_missing(room):
+    collect(room, {"11-3 - Ada King- Feb 5, 2027 1200 AM/a.ipynb": GOOD})
+    assert filed(room, "ada_king")["timestamp.txt"] == b"2027-02-05 00:00:00 UTC"
+
+
 def test_a_username_before_the_name_tells_who_it_is(room):
     roster(room, SHEET)
     collect(room, {f"{folder(13, 'wli2 Wei Li')}/a.ipynb": GOOD})

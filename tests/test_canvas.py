@@ -148,6 +148,21 @@ def test_a_groups_members_are_asked_for_and_then_get_its_mark(room):
     }
 
 
+def test_with_no_roster_the_export_sees_that_a_file_has_a_groups_name(room):
+    collect(room, {"rockets_1001_51_a.ipynb": GOOD, "ezedi_1005_52_a.ipynb": GOOD})
+    room.qpole("grade")
+    assert export(room, SHEET, "02").count("Add a Group column") == 1
+
+
+def test_a_maximum_that_is_missing_or_unclear_is_not_guessed(room):
+    collect(room, {"kingada_1001_51_a.ipynb": GOOD}), room.qpole("grade")
+    export(room, SHEET.replace("18.00", '"1 800,00"'), "02")
+    assert uploaded(room)[1][-1] == "1200"
+    without = (room.root / "upload.csv").read_text("utf-8")
+    assert "Points Possible is missing" in export(room, without, "02", status=2)
+    assert "'1,800'" in export(room, SHEET.replace("18.00", '"1,800"'), "02", status=2)
+
+
 def test_groups_on_the_roster_do_not_share_individual_work(room):
     roster(room, GROUPS)
     collect(room, {"kingada_1001_51_2_a.ipynb": GOOD})
@@ -186,6 +201,9 @@ def test_feedback_goes_back_as_the_kind_of_file_that_was_uploaded(room):
         "team1_2_53_a.zip": zip_of({"a.ipynb": POOR}),
     }
     collect(room, files), room.qpole("grade")
+    room.submit("1", WRITTEN), room.qpole("grade")
+    assert "1 page with no final score" in room.qpole("feedback")
+    room.submit("1", POOR), room.qpole("grade")
     entries = returned(room, "canvas")
     assert set(entries) == {"a_1_51_feedback.ipynb", "team_2_53_feedback.zip"}
     book = json.loads(entries["a_1_51_feedback.ipynb"])

@@ -55,6 +55,16 @@ def test_another_assignments_download_replaces_nothing(room):
     assert "another assignment's" in said and filed(room, "1") == {BOOK: as_bytes(GOOD)}
 
 
+def test_what_is_no_download_replaces_nothing(room, tmp_path):
+    collect(room, {"a_1_10_x.ipynb": GOOD}), room.qpole("grade"), room.qpole("feedback")
+    before = state(room)
+    workbook = zipped(tmp_path / "class.xlsx", {"xl/workbook.xml": "", "docProps/app.xml": ""})
+    for path in ("source", "release", "autograded", "submitted/1", f"feedback/{LESSON}-canvas.zip"):
+        assert "course's own" in room.qpole("collect", LESSON, path, status=2)
+    assert "no notebook" in room.qpole("collect", LESSON, workbook, status=2)
+    assert state(room) == before
+
+
 def test_a_plain_folder_in_any_of_the_usual_layouts(room, tmp_path):
     files = {
         "ada.ipynb": GOOD,

@@ -35,5 +35,6 @@ def test_its_term_goes_on(old):
     old.submit("di", notebook(question_rows="First thoughts."))
     old.qpole("grade", "02", "--student", "di")
     assert mark_of(old, "di") == (4, "A fair start.")
-    assert "02_discretize-canvas.zip, for 4 submissions" in old.qpole("feedback", "02")
+    said = old.qpole("feedback", "02")
+    assert "canvas.zip, for 4 submissions" in said and "no final score" not in said
     assert old.feedback("ada").count("✓ Earned") == 2 and "Well put." in old.feedback("ada")

@@ -5,12 +5,22 @@ import shutil
 import pytest
 
 from tests.classes import LESSON
-from tests.downloads import GOOD, POOR, WRITTEN, collect, export, late_is_zero, scores, uploaded
+from tests.downloads import (
+    GOOD,
+    POOR,
+    WRITTEN,
+    collect,
+    export,
+    late_is_zero,
+    roster,
+    scores,
+    uploaded,
+)
 from tests.marking import imported, marks_for, page_data
 from tests.test_moodle import sent, worksheet
 
 PAST, FUTURE = "2020-02-15 15:00:00", "2999-02-15 15:00:00"
-SHEET = "Student,ID,Section,02_discretize (3)\nAda,1,A,\nBo,2,A,\n"
+SHEET = "Student,ID,Section,02_discretize (3)\nPoints Possible,,,9\nAda,1,A,\nBo,2,A,\n"
 
 
 def a_point_a_day(room):
@@ -75,6 +85,26 @@ def test_moodles_zip_alone_shows_work_to_be_on_time_only_before_the_deadline(roo
     assert ("--sheet" in room.exported()["ada_king"]["note"]) == (not score)
     collect(room, sent({5: GOOD}), worksheet(time={5: "2020-02-15 14:00"}))
     assert scores(room) == {"ada_king": "6"}
+
+
+@pytest.mark.parametrize("download", ["canvas", "moodle"])
+def test_a_file_that_is_sent_again_by_mail_is_as_late_as_the_one_it_replaces(room, download):
+    late_is_zero(room, PAST), roster(room, "id,name,email\nada,Ada King,a@x.example\n")
+    if download == "canvas":
+        collect(room, {"kingada_LATE_1_51_a.ipynb": "{"})
+    else:
+        collect(room, sent({5: "{"}), worksheet())
+    assert "as late as" in collect(room, {"ada.ipynb": GOOD})
+    assert "1 unchanged" in collect(room, {"ada.ipynb": GOOD}) and scores(room) == {"ada": "0"}
+
+
+@pytest.mark.parametrize("written", ["ad_JO", "'AD\\jo'", "'J@x.example'"])
+def test_an_extension_finds_its_student_however_they_are_written(room, written):
+    late_is_zero(room, PAST), roster(room, "id,email\nAD\\jo,j@x.example\n")
+    room.setting("extensions", f"{LESSON}.{written} = 2020-03-01\n{LESSON}.joe = 2020-03-01")
+    said = collect(room, {"AD_jo/a.ipynb": GOOD, "AD_jo/timestamp.txt": "2020-02-20 10:00 UTC"})
+    assert said.count("no student has the ID") == 1 and "the ID joe" in said
+    assert scores(room) == {"AD\\jo": "6"}
 
 
 def test_setting_the_time_zone_after_collecting_makes_nobody_late(room):

@@ -104,8 +104,8 @@ def test_a_guide_that_does_not_say_how_many_items_stays_whole_as_a_note(guide):
 
 
 @given(st.text("-*_ \n1.5ptoinMarkgude:()", max_size=80))
-def test_any_guide_can_be_read(text):
-    assert all(item.points >= 0 for item in guide_in(f"Marking guide: {text}").rubric)
+def test_no_guide_spills_into_the_model_answer(text):
+    assert guide_in(f"Model.\n\nMarking guide: {text}").model_answer == "Model."
 
 
 def test_identical_answers_are_marked_once_and_names_are_hidden(course, page):

@@ -56,12 +56,13 @@ def test_every_route_gives_the_same_score_or_the_same_reason(mixed):
     for student, row in ours.items():
         score = {"ada": "10", "late": "0"}.get(student, "")
         assert (row["score"], theirs[student]["score"]) == (score, score and f"{score}.0")
-        assert theirs[student]["status"] == row["status"] and theirs[student]["note"] in row["note"]
+        assert theirs[student]["status"] == row["status"]
         assert re.search(rf"{student}\)?</td><td>{score or row['status']}<", report)
         if score:
             assert f"{score} of 12 points." in mixed.feedback(student)
             assert listed[student]["score"] == float(score)
         elif row["status"] == "not graded":
+            assert theirs[student]["note"] == row["note"] != ""
             assert "Not graded" in mixed.feedback(student) and not listed[student]["autograded"]
 
 

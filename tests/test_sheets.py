@@ -153,6 +153,40 @@ def test_a_second_roster_with_other_ids_does_not_double_the_class(room):
     assert "1001 is ada" in said and students(room) == {"ada", "1002"}
 
 
+def test_zeros_that_a_spreadsheet_dropped_make_no_second_student(room):
+    roster(room, "id,name\n0042,Ada King\n7,Bo Chen\n"), roster(room, "id,name\n42,Ada King\n")
+    collect(room, {"42.ipynb": GOOD, "007.ipynb": GOOD})
+    assert set(receipts(room)) == students(room) == {"0042", "7"}
+
+
+def test_a_name_is_matched_when_one_side_has_lost_its_accents(room):
+    roster(room, "id,name\njg,Jose Garcia\nzm,Zoë Müller\nle,An Lê\n")
+    names = enumerate(["José García", "Zoe Muller", "An Lệ"])
+    collect(room, {f"{name}_{n}_assignsubmission_file/a.ipynb": GOOD for n, name in names})
+    assert set(receipts(room)) == {"jg", "zm", "an_lệ"}
+
+
+def test_renumbered_rows_do_not_give_a_students_work_to_another(room):
+    roster(room, "id,name\n1,Ada King\n2,Bo Chen\n"), room.submit("1", GOOD)
+    renumbered = saved(room, "id,name\n1,Al New\n2,Ada King\n3,Bo Chen\n")
+    assert "filed under 1" in room.qpole("roster", renumbered, status=2)
+    roster(room, "id,name\n1,Ada Lovelace\n2,Bo Chen\n")
+    assert room.exported()["1"]["last_name"] == "Lovelace"
+
+
+@pytest.mark.parametrize("output", ["gradebook.db", "qpole.toml", "grades.xlsx", "."])
+def test_an_export_is_never_written_over_another_kind_of_file(room, output):
+    with pytest.raises(SystemExit):
+        room.qpole("export", "-o", output)
+
+
+def test_a_students_row_is_not_taken_for_the_header_of_a_worksheet(tmp_path):
+    rows = "Participant 1,Draft (not submitted),,9.00\nParticipant 2,-,,9.00\n"
+    (tmp_path / "sheet.csv").write_text(rows)
+    with pytest.raises(UserError, match="no header row"):
+        read_grade_sheet(tmp_path / "sheet.csv")
+
+
 def test_the_sheet_is_never_overwritten_and_must_be_of_the_same_lms(room):
     sheet = "Student,ID,Section,02_discretize (1)\nAda,1,A,\n"
     path = saved(room, sheet)
@@ -165,6 +199,8 @@ def test_the_sheet_is_never_overwritten_and_must_be_of_the_same_lms(room):
     "text",
     [
         "id,name,points\n1001.0,Ada\u00a0King,3\nTotal,,3\n",
+        'sep=;\nid;name\n="1001";Ada King\n',
+        "id,name\n'1001,Ada King\n",
         "```csv\nid,name\n1001,Ada King\n```\n",
         "Matrikelnummer;Vorname;Name\n1001;Ada;King\n",
         "Username,Name (preferred),Name,Year\n1001,Ada,Ada King,2027\n",

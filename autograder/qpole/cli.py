@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qpole.errors import UserError, printable
+from qpole.errors import UserError, counted, printable
 from qpole.start_up import import_nbgrader_lightly, shorten_start_up
 
 if TYPE_CHECKING:
@@ -123,19 +123,21 @@ def _parser() -> argparse.ArgumentParser:
     add("--overwrite", action="store_true", help="replace marks that conflict with these")
     add = command(steps, _log)
     add("lesson", **one)
-    add("-o", "--output", type=Path, default=Path("marks-log.csv"), metavar="FILE")
+    add("-o", "--output", type=_file(".csv"), default=Path("marks-log.csv"), metavar="FILE")
     add = command(steps, _feedback)
     add("lesson", **one)
     add = command(steps, _report)
     add("lesson", **one)
-    add("-o", "--output", type=Path, default=Path("report.html"), metavar="FILE")
+    add("-o", "--output", type=_file(".html"), default=Path("report.html"), metavar="FILE")
     add = command(steps, _export)
     add("lesson", **one)
     sheet = "the sheet downloaded from Canvas, Moodle, Blackboard or Brightspace"
     add("--into", type=Path, metavar="SHEET", help=sheet)
     add("--by-question", action="store_true", help="a row for each mark, with its comment")
     add("--column", metavar="NAME", help="the sheet's column to fill in")
-    add("-o", "--output", type=Path, metavar="FILE", help="default: grades.csv, or upload.csv")
+    add(
+        "-o", "--output", type=_file(".csv"), metavar="FILE", help="default: grades.csv, upload.csv"
+    )
     add = command(steps, _restore)
     add("copy", nargs="?", metavar="NAME", help="the copy to go back to; default: list them")
     add = command(steps, _demo)
@@ -152,6 +154,16 @@ def _whole(least: int) -> Callable[[str], int]:
         return int(text)
 
     return number
+
+
+def _file(suffix: str) -> Callable[[str], Path]:
+    def output(text: str) -> Path:
+        path = Path(text)
+        if path.is_dir() or path.suffix.lower() not in (suffix, ".htm", ".txt", ""):
+            raise argparse.ArgumentTypeError(f"needs the name of a {suffix} file")
+        return path
+
+    return output
 
 
 def _say(lines: Iterable[str]) -> None:
@@ -358,7 +370,7 @@ def _feedback(arguments: Arguments) -> None:
     with _here() as course:
         lessons = course.lessons(arguments.lesson)
         pages = sum(write_feedback(course, lesson) for lesson in lessons)
-        print(f"Wrote {pages} pages under feedback/.")
+        print(f"Wrote {counted(pages, 'page')} under feedback/.")
         for lesson in lessons:
             _say(write_bulk_feedback(course, lesson))
 

@@ -29,7 +29,7 @@ from qpole.classroom.gradebook.results import (
     cell_results,
     digest_of,
 )
-from qpole.classroom.gradebook.standings import AWAITING, standings
+from qpole.classroom.gradebook.standings import AWAITING, extensions, standings
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releasing.applying import overruled
 from qpole.classroom.releasing.releases import lesson_files_digest
@@ -360,7 +360,7 @@ def _review(course: Course, lesson: str, wanted: Callable[[str], bool], summary:
         notebooks = counted(waiting, "notebook")
         lines.append(f"{lesson}: {notebooks} to mark in formgrader, or by `qpole course mark`")
     known = {one.student.id for one in everyone}
-    for student in sorted(course.settings.extensions.get(lesson, {}).keys() - known):
+    for student in sorted(extensions(course, lesson).keys() - known):
         lines.append(f"{lesson}: an extension names {student}, who is no student here")
     lines += [f"{lesson}: {line}" for line in overruled(course, lesson)]
     summary.attention += lines

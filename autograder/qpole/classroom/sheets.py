@@ -103,8 +103,10 @@ def _is_footer(row: list[str]) -> bool:
 
 
 def number_in(cell: str) -> float | None:
-    """The number in a cell, with a decimal point or a decimal comma."""
-    cell = unicodedata.normalize("NFKC", cell)
+    """The number in a cell, with a decimal point or a decimal comma. None if it is unclear."""
+    cell = re.sub(r"(?<=\d) (?=\d{3}\b)", "", unicodedata.normalize("NFKC", cell))
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
+        return None  # a thousand, or one
     if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", cell):
         cell = re.sub(r"[.,](?=.*[.,])", "", cell)  # the marks between thousands
     if not re.fullmatch(r"\d+([.,]\d+)?([eE][-+]?\d\d?)?", cell):
@@ -122,7 +124,8 @@ def require_one_line(cells: Iterable[str], where: str) -> None:
 
 
 def id_in(cell: str, where: str) -> str:
-    """The ID in a cell, which a program may have taken for a number."""
+    """The ID in a cell, which a program may have taken for a number, or guarded as text."""
+    cell = re.sub(r"""^="(.*)"$|^'(?=\d+$)""", r"\1", cell)
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
         raise UserError(f"{where}: a spreadsheet has rounded the ID to {cell}. Save IDs as text.")
     if re.search(r"[\x00-\x1f]", cell):

@@ -1,5 +1,6 @@
 """Synthetic students and their notebooks, for the demonstration, the tests and the benchmark."""
 
+import codecs
 import json
 import random
 import zipfile
@@ -86,7 +87,9 @@ def damaged(notebook: dict[str, Any], kind: int) -> bytes:
     elif kind == 4:
         answer["source"] = f"def {answer['id']}(*arguments):\n    exit()"
     content = json.dumps(notebook, indent=1).encode()
-    return {5: content[: len(content) // 2], 6: b"\xef\xbb\xbf" + content}.get(kind, content)
+    if kind == 5:
+        return content[: len(content) // 2]
+    return codecs.BOM_UTF8 + content if kind == 6 else content
 
 
 def write_canvas_zip(path: Path, lesson: str, count: int, accidents: bool = True) -> None:

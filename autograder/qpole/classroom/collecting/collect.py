@@ -61,10 +61,7 @@ class Account:
 
 
 def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) -> Account:
-    if course.folder("submitted", lesson).is_relative_to(path.resolve()):
-        raise UserError(
-            "That folder holds the course's own submissions. Just run `qpole course grade`."
-        )
+    _require_a_download(course, lesson, path.resolve())
     sheet_lms, grade_sheet = read_grade_sheet(sheet) if sheet else (None, None)
     account, directory = Account(), Directory(course)
     templates = course.templates(lesson)
@@ -107,6 +104,21 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
     return account
 
 
+def _require_a_download(course: Course, lesson: str, path: Path) -> None:
+    """Refuse the course's own files, which would replace what the students sent."""
+    submitted = [course.folder("submitted", lesson, s) for s in (".", *course.submitters(lesson))]
+    if any(folder.is_relative_to(path) for folder in submitted):
+        raise UserError(
+            "That folder holds the course's own submissions. Just run `qpole course grade`."
+        )
+    for step in ("source", "release", "autograded", "feedback"):
+        folder = getattr(course.layout, f"{step}_directory")
+        if path.is_relative_to(course.root / folder):
+            raise UserError(
+                f"What is in {folder}/ is the course's own. Collect the students' work."
+            )
+
+
 def _sort_out(
     path: Path, files: list[File], context: Context, sheet_lms: Layout | None
 ) -> tuple[Layout, list[Attempt]]:
@@ -132,6 +144,10 @@ def _sort_out(
             f"Nothing was collected from {path.name}. For example, {printable(odd.path)}: "
             f"{printable(cause)}. The layouts that qpole knows are:{layouts}"
         )
+    names = [file.name.lower() for attempt in attempts for file in attempt.files]
+    has_work = any(is_notebook(name) or name.endswith(".zip") for name in names)
+    if not has_work and (lms is FOLDER or len(attempts) > 1):
+        raise UserError(f"{path.name} holds no notebook. Is it the right download?")
     return lms, attempts
 
 
@@ -184,9 +200,10 @@ def _take(intake: Intake, account: Account) -> int:
 
 
 def _enter_unowned(file: File, account: Account) -> None:
-    fate = "not taken: its name does not show whose it is"
+    cause = "its name does not show whose it is"
+    fate = f"not taken: {cause}"
     if is_notebook(file.path) and not file.ignored:
-        refuse([file], fate)
+        refuse([file], cause)
     if not file.refused and not file.ignored:
         account.attention.append(f"{file.path}: {fate}")
     account.enter(file, fate)

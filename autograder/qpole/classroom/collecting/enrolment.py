@@ -1,7 +1,6 @@
 """The class: students in the gradebook, and what the roster says that has no place there."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +14,6 @@ from qpole.classroom.versioned import read_versioned
 
 FORMAT = 1
 ANONYMOUS = "anonymous-"  # starts the ID of a student whose name the LMS hides
-_UNSAFE = re.compile(r"[\x00-\x1f/\\:*?\"<>|\[\]]")
 
 
 class Listing(msgspec.Struct, kw_only=True):
@@ -53,18 +51,6 @@ def without_stand_ins(course: Course, everyone: list[Standing]) -> list[Standing
         for one in everyone
         if one.status != MISSING or one.student.id in listed or not is_anonymous(one.student.id)
     ]
-
-
-def course_id(written: str) -> str:
-    r"""An ID in the form that can name a folder and is no pattern to nbgrader: `AD\jo`, `AD_jo`."""
-    return _UNSAFE.sub("_", unicodedata.normalize("NFC", written))
-
-
-def is_safe_id(student: str) -> bool:
-    """Whether an ID can be a folder's name on any system."""
-    fits = 0 < len(student) <= 100 and len(student.encode(errors="replace")) < 200
-    hidden_or_trimmed = student.startswith(".") or student.endswith((".", " "))
-    return fits and not hidden_or_trimmed and not _UNSAFE.search(student)
 
 
 def is_anonymous(student: str) -> bool:

@@ -1,11 +1,12 @@
 """Which student of the course an LMS's name or number stands for."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from qpole.classroom.collecting.enrolment import Listing, course_id, is_anonymous, read_class_list
-from qpole.classroom.collecting.names import Groups, resembles, spellings
+from qpole.classroom.collecting.enrolment import Listing, is_anonymous, read_class_list
+from qpole.classroom.collecting.names import Groups, id_key, resembles, spellings, unaccented
 from qpole.classroom.course import Course
 from qpole.classroom.gradebook.standings import Person, people
 
@@ -29,26 +30,30 @@ class Index:
 
     def __init__(self, members: Iterable[Person], listed: Mapping[str, Listing]) -> None:
         self.members = {person.id: person for person in members}
-        self._by_id = {_folded(student): person for student, person in self.members.items()}
+        self._by_id = {id_key(student): person for student, person in self.members.items()}
         self._by_login: dict[str, set[Person]] = defaultdict(set)
         self._by_user_id: dict[str, set[Person]] = defaultdict(set)
         self._by_name: dict[str, set[Person]] = defaultdict(set)
+        self._by_bare_name: dict[str, set[Person]] = defaultdict(set)
         for person in self.members.values():
             logins = listed[person.id].logins if person.id in listed else []
-            for login in filter(None, (person.email, *logins)):
-                self._by_login[_folded(login)].add(person)
+            for login in filter(None, (person.id, person.email, *logins)):
+                self._by_login[_unpadded(login)].add(person)
             if person.lms_user_id:
                 self._by_user_id[person.lms_user_id].add(person)
             for spelling in spellings(person.name):
                 self._by_name[spelling].add(person)
+            for spelling in spellings(unaccented(person.name)):
+                self._by_bare_name[spelling].add(person)
 
     def with_login(self, login: str) -> Person | None:
         """The one student with this ID, username or email address."""
-        return self._by_id.get(_folded(login)) or _only(self._by_login.get(_folded(login)))
+        return self._by_id.get(id_key(login)) or _only(self._by_login.get(_unpadded(login)))
 
     def named(self, name: str) -> set[Person]:
-        found = (self._by_name.get(spelling, ()) for spelling in spellings(name))
-        return {person for namesakes in found for person in namesakes}
+        """Those with this name or, failing that, those for whom one side has lost its accents."""
+        exact = _called(name, self._by_name)
+        return exact or _called(unaccented(name), self._by_name) | _called(name, self._by_bare_name)
 
     def certain(self, who: Identity) -> Person | None:
         """The student whom a number, a login or an address shows this to be."""
@@ -109,7 +114,6 @@ class Directory:
                 found[who] = person
                 taken.add(person.id)
 
-        namesakes = Counter(min(spellings(who.name), default="") for who in identities)
         ambiguous = set()
         for index in (self.roster, self._others):
             for who in identities:
@@ -121,12 +125,13 @@ class Directory:
                 if person and self._may_still_be(person, who):
                     settle(who, person)
             taken |= index.members.keys() & set(earlier.values())
+            claims = Counter(person for who in identities for person in index.named(who.name))
             for who in identities:
                 if who.anonymous or who in found or who in ambiguous or (by_login and who.logins):
                     continue
                 alike = {person for person in index.named(who.name) if self._may_be(person, who)}
-                if len(alike) == 1 and namesakes[min(spellings(who.name))] == 1:
-                    settle(who, _only(alike))
+                if (only := _only(alike)) and claims[only] == 1:
+                    settle(who, only)
                 elif alike:
                     ambiguous.add(who)
         return found
@@ -151,8 +156,13 @@ def may_be_called(person: Person, name: str) -> bool:
     return not name or resembles(person.name, name)
 
 
-def _folded(login: str) -> str:
-    return course_id(login).casefold()
+def _unpadded(login: str) -> str:
+    """The same for 0042 and 42, since a spreadsheet drops the zeros."""
+    return re.sub(r"^0+(?=\d+$)", "", id_key(login))
+
+
+def _called(name: str, index: Mapping[str, set[Person]]) -> set[Person]:
+    return {person for spelling in spellings(name) for person in index.get(spelling, ())}
 
 
 def _only(found: set[Person] | None) -> Person | None:

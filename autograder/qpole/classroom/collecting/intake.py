@@ -50,10 +50,7 @@ class Intake:
             elif state == UNCHANGED:
                 receipt = self._refresh(change, here, attempt, receipt)
             elif state == REPLACED:
-                receipt.notes += self._cautions(here, attempt)
-                receipt.earlier = [*receipt.earlier, here.receipt.digest]
-                if here.receipt.source == receipt.source and not here.receipt.late:
-                    receipt.on_time = [*receipt.on_time, here.digest()]
+                self._succeed(here, attempt, receipt)
                 change.move(here.folder, next(free))
             for other in reversed(self.placement.attempts):
                 if other is not attempt:
@@ -76,12 +73,13 @@ class Intake:
     def _choose(self) -> Attempt:
         """The latest attempt that has a notebook, or else the latest."""
         attempts = self.placement.attempts
-        for attempt in (*attempts, attempts[0]):
+        for attempt in attempts:
             self.graded = unpack(attempt, self.lms, self.notebooks)
             was_refused = any(f.refused and is_notebook(f.name) for f in self.graded.files)
-            if self.graded.has_notebook or was_refused or len(attempts) == 1:
-                break
-        return attempt
+            if self.graded.has_notebook or was_refused:
+                return attempt
+        self.graded = unpack(attempts[0], self.lms, self.notebooks)
+        return attempts[0]
 
     def _receipt(self, attempt: Attempt, before: Receipt) -> Receipt:
         receipt = Receipt(
@@ -103,7 +101,9 @@ class Intake:
             refused=[f"{f.name} (refused: {f.refused})" for f in self.graded.files if f.refused],
             earlier=before.earlier,
         )
-        if attempt.status:
+        if self._is_untimed():
+            receipt.late, receipt.extension = before.late, before.extension
+        elif attempt.status:
             receipt.draft, receipt.extension = attempt.status.draft, attempt.status.extension
         elif before.source == receipt.source:  # what a sheet said holds until another says more
             receipt.draft, receipt.extension = before.draft, before.extension
@@ -144,13 +144,22 @@ class Intake:
             change.put_file(here.folder / TIMESTAMP, _timestamp(attempt).encode())
         return new
 
-    def _cautions(self, here: Submission, attempt: Attempt) -> list[str]:
-        is_timed = TIMESTAMP in _with_time(self.graded, attempt)
-        if here.timestamp_text() and not is_timed and self.lms is FOLDER:
-            return ["the earlier attempt had a time and this has none, so it is not late"]
-        if attempt.status and attempt.order and attempt.order == here.receipt.order:
-            return ["the files changed, but the sheet's time did not. Is the sheet an old one?"]
-        return []
+    def _succeed(self, here: Submission, attempt: Attempt, receipt: Receipt) -> None:
+        """Add to the new attempt what must outlast the one that it replaces."""
+        before = here.receipt
+        receipt.earlier = [*receipt.earlier, before.digest]
+        if before.source == receipt.source and not before.late:
+            receipt.on_time = [*receipt.on_time, here.digest()]
+        if self._is_untimed() and (here.timestamp_text() or before.late):
+            receipt.notes.append("this has no time, so it is as late as the attempt before it")
+            if time := here.timestamp_text():
+                self.graded.contents[TIMESTAMP] = time.encode()
+        if attempt.status and attempt.order and attempt.order == before.order:
+            receipt.notes.append("the files changed, but not the sheet's time. Is the sheet old?")
+
+    def _is_untimed(self) -> bool:
+        """Whether the work came by mail or the like, with nothing to say when."""
+        return self.lms is FOLDER and TIMESTAMP not in self.graded.contents
 
     def _keep(
         self,

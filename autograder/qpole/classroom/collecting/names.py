@@ -1,4 +1,4 @@
-"""Comparing the names of people, groups and columns, however they are written."""
+"""Comparing IDs, and the names of people, groups and columns, however they are written."""
 
 import re
 import unicodedata
@@ -7,7 +7,25 @@ from functools import lru_cache
 from typing import Generic, TypeVar
 
 Member = TypeVar("Member")
+_UNSAFE = re.compile(r"[\x00-\x1f/\\:*?\"<>|\[\]]")
 _GROUP_WORDS = ("group", "groupe", "gruppe", "grupo", "gruppo", "groep", "team", "equipo", "équipe")
+
+
+def course_id(written: str) -> str:
+    r"""An ID in the form that can name a folder and is no pattern to nbgrader: `AD\jo`, `AD_jo`."""
+    return _UNSAFE.sub("_", unicodedata.normalize("NFC", written))
+
+
+def id_key(login: str) -> str:
+    """The same for every way of writing one ID or address."""
+    return course_id(login).casefold()
+
+
+def is_safe_id(student: str) -> bool:
+    """Whether an ID can be a folder's name on any system."""
+    fits = 0 < len(student) <= 100 and len(student.encode(errors="replace")) < 200
+    hidden_or_trimmed = student.startswith(".") or student.endswith((".", " "))
+    return fits and not hidden_or_trimmed and not _UNSAFE.search(student)
 
 
 @lru_cache(maxsize=4096)  # column titles are looked up for every row
@@ -29,12 +47,12 @@ def spellings(name: str) -> set[str]:
 
 def resembles(name: str, written: str) -> bool:
     """Whether `written` holds two of the name's words, or its only one. Accents do not count."""
-    words, text = words_of(_unaccented(name)), plain_name(_unaccented(written))
+    words, text = words_of(unaccented(name)), plain_name(unaccented(written))
     return sum(word in text for word in words) >= min(2, len(words))
 
 
-def _unaccented(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -6,9 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from qpole.classroom.collecting.delivery import File
-from qpole.classroom.collecting.enrolment import ANONYMOUS, course_id, is_anonymous, is_safe_id
+from qpole.classroom.collecting.enrolment import ANONYMOUS, is_anonymous
 from qpole.classroom.collecting.identify import Identity
-from qpole.classroom.collecting.names import group_key, plain_name, split_name
+from qpole.classroom.collecting.names import (
+    course_id,
+    group_key,
+    is_safe_id,
+    plain_name,
+    split_name,
+)
 from qpole.classroom.gradebook.standings import Person
 from qpole.classroom.lms.base import Attempt, Context, Layout, refuse
 from qpole.errors import UserError

@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from qpole.classroom.collecting.enrolment import Listing, course_id, enrol, is_anonymous, is_safe_id
-from qpole.classroom.collecting.identify import Directory, Identity, may_be_called
-from qpole.classroom.collecting.names import plain_name, split_name
+from qpole.classroom.collecting.enrolment import Listing, enrol, is_anonymous
+from qpole.classroom.collecting.identify import Directory, Identity, Index, may_be_called
+from qpole.classroom.collecting.names import course_id, is_safe_id, plain_name, split_name
 from qpole.classroom.course import Course
 from qpole.classroom.gradebook.standings import Person
 from qpole.classroom.lms import moodle_words, sheet_kind
@@ -147,9 +147,10 @@ class _Table:
 
 def load_roster(course: Course, path: Path) -> str:
     roster, directory = read_roster(path), Directory(course)
-    class_list, lines = directory.class_list, [f"{len(roster)} students loaded."]
+    class_list, lines = directory.class_list, [f"{counted(len(roster), 'student')} loaded."]
     spelled = {student.casefold(): student for student in directory.people}
     on_roster = {spelled.get(line.person.id.casefold(), line.person.id) for line in roster}
+    _require_same_ids(course, roster, directory, path)
     people, renamed = [], []
     for line in roster:
         listing, student = line.listing, spelled.get(line.person.id.casefold())
@@ -180,6 +181,20 @@ def load_roster(course: Course, path: Path) -> str:
     if others := [s for s in directory.people if s not in on_roster and not is_anonymous(s)]:
         lines.append(f"In the gradebook but not on this roster, and kept: {', '.join(others)}")
     return "\n".join(map(printable, lines))
+
+
+def _require_same_ids(course: Course, roster: list[Line], directory: Directory, path: Path) -> None:
+    """Refuse a roster that would give one student's work to another, as renumbered rows do."""
+    has_work = {student for lesson in course.assignments() for student in course.submitters(lesson)}
+    listed = Index((line.person for line in roster), {})
+    for student in sorted(has_work & directory.roster.members.keys() & listed.members.keys()):
+        before, now = directory.people[student], listed.members[student]
+        if not may_be_called(before, now.name) and (moved := listed.named(before.name)):
+            raise UserError(
+                f"{path.name} gives the ID {student} to {now.name}, and {min(p.id for p in moved)} "
+                f"to {before.name}, whose work is filed under {student}. Keep each student's ID. "
+                "If the name here is wrong, change it in formgrader's Manage Students."
+            )
 
 
 def _require_same_person(listed: Person, added: Person, path: Path) -> None:

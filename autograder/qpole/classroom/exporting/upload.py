@@ -11,7 +11,7 @@ from qpole.classroom.collecting.names import plain_name, resembles
 from qpole.classroom.course import Course
 from qpole.classroom.gradebook.ledger import Ledger
 from qpole.classroom.gradebook.standings import MISSING, Standing, standings
-from qpole.classroom.lms.base import GradeSheet, Layout, Row, Target
+from qpole.classroom.lms.base import GradeSheet, Layout, Row, Target, ask_for_group
 from qpole.classroom.lms.times import order_of
 from qpole.classroom.sheets import number_in, written
 from qpole.errors import UserError
@@ -64,11 +64,20 @@ def fill(course: Course, lesson: str, lms: Layout, sheet: GradeSheet, target: Ta
                 if caution := sheet.caution(row, target, score):
                     cautions.setdefault(caution, []).append(student)
         column.statuses[status] += 1
-        if one.receipt.group and not one.receipt.teammates:
-            column.remarks += [f"{student}: {note}." for note in one.receipt.notes]
+        column.remarks += [f"{student}: {doubt}." for doubt in _doubts_about_group(one, row)]
     column.statuses[MISSING] = len(sheet.rows) - len(rows)
     column.remarks += [f"{caution}: {', '.join(who)}." for caution, who in cautions.items()]
     return column
+
+
+def _doubts_about_group(one: Standing, row: Row | None) -> list[str]:
+    """Why this may be a group's work whose other members get no grade."""
+    receipt = one.receipt
+    if receipt.group:
+        return [] if receipt.teammates else receipt.notes
+    if row and receipt.sender and not resembles(row.who.name, receipt.sender):
+        return [f"the work has another name. If it is a group's, {ask_for_group(receipt.sender)}"]
+    return []
 
 
 def _scale(sheet: GradeSheet, column: Column, ours: float) -> float:
@@ -78,7 +87,10 @@ def _scale(sheet: GradeSheet, column: Column, ours: float) -> float:
         raise UserError(f'The column "{title}" cannot take points: {target.problem}.')
     theirs = number_in(target.maximum)
     if target.maximum and theirs is None:
-        raise UserError(f'The maximum of the column "{title}" is {target.maximum!r}, not a number.')
+        raise UserError(
+            f'The maximum of the column "{title}" is {target.maximum!r}, which is no clear number. '
+            "Write it plainly, as in 1000 or 12.5."
+        )
     if not theirs or not ours:
         column.remarks.append(f"Scores are out of {ours:g}: there is no maximum to scale them to.")
         return 1.0

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from nbgrader.api import Comment, Grade
 from nbgrader.server_extensions.formgrader.base import BaseApiHandler
-from sqlalchemy import select
 
 from qpole.classroom.gradebook.log import FORMGRADER, Logged, MarkLog
 from qpole.classroom.gradebook.records import Records
@@ -24,37 +23,28 @@ def put_comment(handler: BaseApiHandler, stock: Callable[[], None], grade_id: st
 def _logging(
     handler: BaseApiHandler, stock: Callable[[], None], row: Grade | Comment | None
 ) -> None:
+    """Let formgrader store a mark or a comment, and log it if anything changed."""
     if row is None:
         return stock()
     db, notebook = handler.gradebook.db, row.notebook
-    grades, comments = (
-        [
-            one
-            for one in db.scalars(select(table).filter_by(notebook_id=notebook.id))
-            if one.name == row.name
-        ]
-        for table in (Grade, Comment)
-    )
+    grade = next((one for one in notebook.grades if one.name == row.name), Grade())
+    comment = next((one for one in notebook.comments if one.name == row.name), Comment())
 
     def state() -> tuple[float | None, float | None, str]:
-        score, extra = (grades[0].manual_score, grades[0].extra_credit) if grades else (None, None)
-        return score, extra, comments[0].manual_comment or "" if comments else ""
+        return grade.manual_score, grade.extra_credit, comment.manual_comment or ""
 
     before = state()
     stock()  # it checks who is asking, and commits
     if state() == before:
         return None
-    score, extra, comment = state()
+    score, extra, text = state()
     records, key = Records(db()), cell_key(notebook.name, row.name)
     whose = row.assignment.name, row.student.id
     cell = (records.get(Result, *whose) or Result()).cells.get(key, CellResult(key))
     log = records.get(MarkLog, *whose) or MarkLog()
-    log.entries.append(
-        Logged(
-            *(key, cell.answer_digest, _who(handler), datetime.now(UTC), FORMGRADER),
-            *(score, grades[0].max_score if grades else 0.0, comment, extra),
-        )
-    )
+    by, now, out_of = _who(handler), datetime.now(UTC), grade.max_score if grade.id else 0.0
+    entry = Logged(key, cell.answer_digest, by, now, FORMGRADER, score, out_of, text, extra)
+    log.entries.append(entry)
     records.put(log, *whose)
     db.commit()
 

@@ -204,9 +204,8 @@ def _ignored_options(config: Config, lesson: str) -> Iterator[str]:
     for step in ("OverwriteCells", "Execute", "SaveAutoGrades", "AssignLatePenalties"):
         if _set(config, step).get("enabled") is False:
             yield f"{step}.enabled"
-    if _set(config, "IgnorePattern").get("enabled") and _set(config, "IgnorePattern").get(
-        "pattern"
-    ):
+    ignoring = _set(config, "IgnorePattern")
+    if ignoring.get("enabled") and ignoring.get("pattern"):
         yield "IgnorePattern.pattern"
     options = _execute_options(config)
     if options.get("timeout", 1) in (None, -1, 0):

@@ -32,14 +32,7 @@ def keep_copy(course: Course, reason: str) -> str:
     gradebook = gradebook_file(course)
     if gradebook is None:
         return "The gradebook is on a database server, so qpole keeps no copy of it."
-    path = _new_copy(course, reason)
-    draft = path.with_name("draft")
-    try:
-        draft.unlink(missing_ok=True)
-        _copy_database(gradebook, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    path = _copied(course, gradebook, reason)
     _thin_out(course)
     return f"The gradebook as it was before is kept in {path.relative_to(course.root)}."
 
@@ -64,16 +57,25 @@ def restore(course: Course, name: str) -> list[str]:
         raise UserError(f"{chosen[0].name} is damaged. Choose another copy.")
     lines = [f"The gradebook is now as it was in {chosen[0].stem}."]
     if gradebook.exists():
-        replaced = _new_copy(course, "restore")
         if _is_sound(gradebook):
-            _copy_database(gradebook, replaced.with_name("draft"))
-            replaced.with_name("draft").replace(replaced)
+            replaced = _copied(course, gradebook, "restore")
         else:
-            replaced = gradebook.replace(replaced.with_suffix(".damaged"))
+            replaced = gradebook.replace(_new_copy(course, "restore").with_suffix(".damaged"))
         lines.append(f"What it held before is kept in {replaced.relative_to(course.root)}.")
     # Through SQLite, so that this is all or nothing, and a running formgrader sees it.
     _copy_database(chosen[0], gradebook)
     return lines
+
+
+def _copied(course: Course, gradebook: Path, reason: str) -> Path:
+    path = _new_copy(course, reason)
+    draft = path.with_name("draft")
+    try:
+        draft.unlink(missing_ok=True)
+        _copy_database(gradebook, draft)
+        return draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _new_copy(course: Course, reason: str) -> Path:

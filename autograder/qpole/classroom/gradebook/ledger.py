@@ -91,7 +91,7 @@ class Ledger:
             earlier = before.cells.get(key)
             now, then = cell.finding, earlier.finding if earlier else None
             if now and then and now.mistake and now.mistake == then.mistake:
-                now.attempts = then.attempts + (before.work != result.work)
+                now.attempts = then.attempts if before.work == result.work else then.attempts + 1
             if earlier and earlier.answer_digest in (cell.answer_digest, UNKNOWN):
                 continue
             # With the same files, only our reading of them can have changed.

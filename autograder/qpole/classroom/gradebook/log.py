@@ -40,9 +40,10 @@ class MarkLog(Record):
         """Who first gave the score that stands, if the log has it. A comment is not a score."""
         marker = ""
         for entry in self.of(key, answer_digest):
-            marker = (
-                (marker or entry.by) if score is not None and entry.gives(score, out_of) else ""
-            )
+            if score is None or not entry.gives(score, out_of):
+                marker = ""
+            elif not marker:
+                marker = entry.by
         return marker
 
     def ticks_behind(

@@ -7,6 +7,7 @@ from datetime import datetime
 from nbgrader.api import Comment, Grade, Student, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import select
 
+from qpole.classroom.collecting.names import id_key
 from qpole.classroom.collecting.receipt import Receipt
 from qpole.classroom.course import Course
 from qpole.classroom.gradebook.lateness import (
@@ -119,6 +120,17 @@ def people(course: Course) -> dict[str, Person]:
     return {row.id: Person(*row) for row in course.db.execute(select(*columns))}
 
 
+def extensions(course: Course, lesson: str) -> dict[str, datetime]:
+    """The settings' extensions by student. A line may give an address, or an ID in any case."""
+    lines, known = course.settings.extensions.get(lesson, {}), people(course)
+    ids = {id_key(person.email): person.id for person in known.values() if person.email}
+    ids |= {id_key(student): student for student in known}
+    in_order = sorted(lines, key=lines.__getitem__)  # of two for one student, the later holds
+    return {
+        name if name in known else ids.get(id_key(name), name): lines[name] for name in in_order
+    }
+
+
 def standings(course: Course, lesson: str) -> list[Standing]:
     """Everyone's standing. Late penalties are worked out afresh, since marks and dates change."""
     book, known = _Book(course, lesson), people(course)
@@ -147,6 +159,7 @@ class _Book:
         self.due: datetime | None = course.gradebook.find_assignment(lesson).duedate
         self.results = course.records.by_student(Result, lesson)
         self.histories = course.records.by_student(History, lesson)
+        self.granted = extensions(course, lesson)
         self.policy = LatePolicy(course.config)
 
         self.submissions: dict[str, SubmittedAssignment] = {}
@@ -181,10 +194,8 @@ class _Book:
                 self.comments[owners[owner]][keys[cell]] = text
 
     def absent(self, person: Person) -> Standing:
-        granted = self.course.settings.extensions.get(self.lesson, {}).get(person.id)
-        return Standing(
-            person, MISSING, deadline=max(filter(None, [self.due, granted]), default=None)
-        )
+        deadlines = filter(None, [self.due, self.granted.get(person.id)])
+        return Standing(person, MISSING, deadline=max(deadlines, default=None))
 
     def standing(self, person: Person) -> Standing:
         student, label = person.id, self.ledger.label
@@ -234,8 +245,8 @@ class _Book:
 
     def _lateness(self, one: Standing, submission: Submission) -> Lateness:
         """The latest deadline holds, whether the settings, the LMS or nbgrader granted it."""
-        granted, receipt = self.course.settings.extensions.get(self.lesson, {}), one.receipt
-        later = [receipt.extension, *map(granted.get, [one.student.id, *receipt.teammates])]
+        receipt = one.receipt
+        later = [receipt.extension, *map(self.granted.get, [one.student.id, *receipt.teammates])]
         extension = self.submissions[one.student.id].extension
         if self.due and extension:
             later.append(self.due + extension)

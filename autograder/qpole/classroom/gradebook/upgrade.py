@@ -108,9 +108,8 @@ def upgrade(course: Course) -> None:
                     f"formgrader. The line in {SETTINGS_FILE} applies when you next change it."
                 )
         course.records.put(applied, lesson)
-        if (
-            lesson in course.kit.lessons and applied.overrides
-        ):  # the copy from before its points changed
+        if lesson in course.kit.lessons and applied.overrides:
+            # Students may have the copy from before its points changed.
             archive(course, lesson, lesson, course.kit.lessons[lesson].notebook.read_bytes())
         ledger = Ledger(course, lesson)
         for student in sorted({*ledger.submitted, *course.submitters(lesson)}):

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from qpole.classroom.collecting.delivery import File
-from qpole.classroom.collecting.enrolment import course_id
 from qpole.classroom.collecting.identify import Identity
-from qpole.classroom.collecting.names import is_hidden_name, plain_name, sounds_like_a_group
+from qpole.classroom.collecting.names import id_key, is_hidden_name, plain_name, sounds_like_a_group
 from qpole.classroom.dates import in_utc
 from qpole.classroom.lms.base import (
     Attempt,
@@ -64,7 +63,7 @@ class BlackboardSheet(GradeSheet):
         if username.endswith("_previewuser"):
             return None
         name, logins = ", ".join(filter(None, (last, first))), filter(None, (username, number))
-        return Row(Identity(_key(username), name, logins=tuple(logins), new_id=username), cells)
+        return Row(Identity(id_key(username), name, logins=tuple(logins), new_id=username), cells)
 
     def targets(self) -> list[Target]:
         found = []
@@ -136,10 +135,6 @@ class Blackboard(Layout):
         return found
 
 
-def _key(username: str) -> str:
-    return course_id(username).casefold()
-
-
 def _read_record(file: File) -> _Record:
     """Its labels are translated, so only the values after them are read."""
     lines = []
@@ -171,10 +166,10 @@ def _title(stems: set[str], records: dict[str, _Record], context: Context) -> st
         for stem in stems:
             sender, record = stem.removeprefix(f"{title}_"), records.get(stem, _Record())
             count += bool(
-                _key(sender) == _key(record.username or record.name)
+                id_key(sender) == id_key(record.username or record.name)
                 or context.directory.with_login(sender)
                 or context.directory.group(sender)
-                or (context.sheet and _key(sender) in context.sheet.rows)
+                or (context.sheet and id_key(sender) in context.sheet.rows)
             )
         return count
 
@@ -192,12 +187,12 @@ def _title(stems: set[str], records: dict[str, _Record], context: Context) -> st
 
 
 def _attempt(sender: str, record: _Record, files: list[File], context: Context) -> Attempt | None:
-    key, directory = _key(sender), context.directory
+    key, directory = id_key(sender), context.directory
     if sender.endswith("_previewuser"):
         for file in files:
             file.ignored = "it is from Blackboard's preview user"
         return None
-    username = record.username if _key(record.username) == key else sender
+    username = record.username if id_key(record.username) == key else sender
     who = context.described(Identity(key, record.name, logins=(username,), new_id=username))
     is_known = directory.roster.certain(who)
     if not is_known and (is_hidden_name(sender) or is_hidden_name(record.name)):
@@ -209,7 +204,7 @@ def _attempt(sender: str, record: _Record, files: list[File], context: Context) 
     if record.username:
         cause = f"its name gives the username {sender}, but Blackboard's record {record.username}"
         refuse(files, cause)
-    elif " " in sender or sounds_like_a_group(sender) or _key(record.name) == key:
+    elif " " in sender or sounds_like_a_group(sender) or id_key(record.name) == key:
         refuse(files, f"it is group work, and {ask_for_group(sender)}")
     else:
         return Attempt(key, record.name, [who], files)

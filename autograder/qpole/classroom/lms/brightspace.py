@@ -29,7 +29,7 @@ from qpole.errors import UserError
 
 # A folder for each attempt or, in older versions, the same words before each file's name.
 _ATTEMPT = re.compile(
-    r"(?P<key>\d+)-\d+ - (?P<name>.+?) - (?P<day>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?),?\s+"
+    r"(?P<key>\d+)-\d+ - (?P<name>.+?) ?- (?P<day>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?),?\s+"
     r"(?P<hour>\d{1,2})[:_.]?(?P<minute>\d\d)(?P<half>\s*[AaPp]\.?[Mm]\.?)?(?: - (?P<file>.+))?"
 )
 _COLUMN = re.compile(r"(?P<title>.*?)\s+Points Grade\s*(?:<(?P<kind>\w*)(?P<about>.*)>)?", re.I)

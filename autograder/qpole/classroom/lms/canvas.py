@@ -53,16 +53,9 @@ class CanvasSheet(GradeSheet):
         return {"id", "section"} <= titles and bool(titles & {"student", "lastname"})
 
     def student_in(self, cells: list[str], where: str) -> Row | None:
-        key, number = (
-            id_in(self.sheet.cell(cells, "id"), where),
-            self.sheet.cell(cells, "sis user id"),
-        )
-        login = self.sheet.cell(cells, "sis login id")
-        name = self.sheet.cell(cells, "student") or ", ".join(
-            filter(
-                None, (self.sheet.cell(cells, "last name"), self.sheet.cell(cells, "first name"))
-            )
-        )
+        titles = "id", "sis user id", "sis login id", "student", "last name", "first name"
+        key, number, login, name, last, first = (self.sheet.cell(cells, one) for one in titles)
+        key, name = id_in(key, where), name or ", ".join(filter(None, (last, first)))
         if plain_name(name) in ("", "pointspossible") and not key.isdecimal():
             return None
         # Its name is translated, but its login is always a long hash.
@@ -71,7 +64,7 @@ class CanvasSheet(GradeSheet):
         ):
             return None
         if not key.isdecimal():
-            raise UserError(f"{where}: the row of {name} has no ID of Canvas's, which is a number.")
+            raise UserError(f"{where}: {name!r} has no ID of Canvas's, which is a number.")
         logins = tuple(filter(None, (login, number)))
         return Row(Identity(key, name, user_id=key, logins=logins, new_id=key), cells)
 
@@ -80,10 +73,11 @@ class CanvasSheet(GradeSheet):
             (row for row in self.sheet.rows if "pointspossible" in map(plain_name, row)), None
         )
         identity, found = self._identity_columns(), []
+        problem = "" if maxima else "the row of Points Possible is missing. Export the sheet again"
         for at, heading in enumerate(self.sheet.header):
             maximum = maxima[at] if maxima else ""
             if at not in identity and not _TOTAL.search(heading) and "read only" not in maximum:
-                found.append(Target(at, re.sub(r"\s*\(\d+\)$", "", heading), maximum))
+                found.append(Target(at, re.sub(r"\s*\(\d+\)$", "", heading), maximum, problem))
         return found
 
     def upload_columns(self, filled: list[int]) -> list[int]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from qpole.classroom.collecting.delivery import File
-from qpole.classroom.collecting.enrolment import course_id, is_safe_id
 from qpole.classroom.collecting.identify import Identity
+from qpole.classroom.collecting.names import course_id, is_safe_id
 from qpole.classroom.gradebook.standings import Person
 from qpole.classroom.lms.base import Attempt, Context, Layout, refuse
 from qpole.classroom.submission import is_notebook

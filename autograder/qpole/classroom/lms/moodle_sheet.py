@@ -34,7 +34,9 @@ class MoodleSheet(GradeSheet):
         # In every language, the titles of the times end in brackets.
         times = [cell for title, cell in zip(row, following) if title.endswith(_BRACKETS)]
         is_timed = any(cell == "-" or holds_a_time(cell) for cell in times)
-        return len(row) >= 4 and is_timed and bool(_PARTICIPANT.fullmatch(following[0]))
+        if len(row) < 4 or not is_timed or _PARTICIPANT.fullmatch(row[0]):
+            return False
+        return bool(_PARTICIPANT.fullmatch(following[0]))
 
     def student_in(self, cells: list[str], where: str) -> Row | None:
         match = _PARTICIPANT.fullmatch(cells[self._identifier])

@@ -56,7 +56,7 @@ def import_marks(course: Course, paths: Sequence[Path], overwrite: bool = False)
     for path in _files(paths):
         file = read_marks(course, path)
         if file.assignment not in course.assignments():
-            raise UserError(f"{path.name} is for {file.assignment}, which this course has not.")
+            raise UserError(f"{path.name} is for {file.assignment}, which is not in this course.")
         marks[file.assignment] += file.marks
         if file.drafts:
             begun = counted(file.drafts, "answer")
@@ -147,8 +147,9 @@ class _Import:
             return f"in conflict with {conflict}"
         if change:
             self.changes[one.student.id].append(change)
-        self.account.applied += bool(change)
-        self.account.known += not change
+            self.account.applied += 1
+        else:
+            self.account.known += 1
         return ""
 
     def _merged(
@@ -209,7 +210,13 @@ def _logged(change: _Change, imported: datetime) -> Logged:
     # If the guide has been reworded since, we cannot tell what was left unticked.
     is_complete = not mark.typed and set(mark.ticks) <= {item.id for item in rubric}
     return Logged(
-        *(mark.question, mark.answer, mark.by, mark.at, MARKING_PAGE, mark.score, mark.out_of),
+        key=mark.question,
+        answer_digest=mark.answer,
+        by=mark.by,
+        at=mark.at,
+        through=MARKING_PAGE,
+        score=mark.score,
+        out_of=mark.out_of,
         comment=mark.comment,
         earned=[item.text for item in rubric if item.id in mark.ticks],
         missed=[item.text for item in rubric if item.id not in mark.ticks and is_complete],

@@ -51,7 +51,7 @@ class _Pile:
 def write_marking_pages(
     course: Course, lesson: str, markers: Sequence[str] = (), names: bool = False
 ) -> list[str]:
-    """Return what to say."""
+    """Write a page for each marker. Return the lines to tell the instructor."""
     ledger, markers = Ledger(course, lesson), _named(markers)
     questions = [question for question in written_questions(course, ledger) if question.points]
     everyone = handed_in(course, lesson)
@@ -186,17 +186,19 @@ def _flags(copied: Copied) -> Iterator[str]:
 
 def _shared_out(piles: list[_Pile], count: int) -> list[list[_Pile]]:
     """Equal runs of unmarked answers, so that each question has as few markers as it can."""
-    total = sum(answer.was.score is None for pile in piles for answer in pile.answers)
-    everything = sum(len(pile.answers) for pile in piles)
+    answers = [answer for pile in piles for answer in pile.answers]
+    # If all are marked, all are shared out for a second look.
+    work = {one.id for one in answers if one.was.score is None} or {one.id for one in answers}
     shares: list[list[_Pile]] = [[] for _ in range(count)]
     done = 0
     for pile in piles:
         for answer in pile.answers:
-            share = shares[min(done * count // (total or everything), count - 1)]
+            share = shares[min(done * count // len(work), count - 1)]
             if not share or share[-1].question is not pile.question:
                 share.append(_Pile(pile.question))
             share[-1].answers.append(answer)
-            done += answer.was.score is None or not total
+            if answer.id in work:
+                done += 1
     return shares
 
 

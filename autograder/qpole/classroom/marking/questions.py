@@ -19,7 +19,6 @@ _HEADING = re.compile(r"^#{1,6} +(.*)\n?", re.M)
 class Question:
     key: str
     label: str  # as in a Standing
-    notebook: str
     cell: Cell  # as it was handed out
     title: str
     prompt: Cell
@@ -27,6 +26,10 @@ class Question:
     guide: Guide  # its rubric is in today's points
     public: Guide  # the kit's own for this question, which anyone can read
     mismatch: str = ""  # between the guide's points and the question's
+
+    @property
+    def notebook(self) -> str:
+        return self.key.partition("/")[0]
 
 
 def written_questions(course: Course, ledger: Ledger) -> list[Question]:
@@ -46,11 +49,9 @@ def written_questions(course: Course, ledger: Ledger) -> list[Question]:
             title, prompt = _asked_above(template.cells, cell)
             public, points = _guide_of(published.get(cell.grade_id)), ledger.graded[key].points
             guide, mismatch = _fitted(source.get(cell.grade_id), public, points)
+            label = ledger.label(key)
             questions.append(
-                Question(
-                    *(key, ledger.label(key), template.name, cell, title, prompt),
-                    *(points, guide, public, mismatch),
-                )
+                Question(key, label, cell, title, prompt, points, guide, public, mismatch)
             )
     return questions
 

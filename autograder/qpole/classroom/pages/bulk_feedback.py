@@ -6,13 +6,14 @@ from pathlib import Path
 
 from qpole.classroom.collecting.receipt import Receipt, read_receipts
 from qpole.classroom.course import Course, write_whole
+from qpole.classroom.gradebook.standings import handed_in
 from qpole.classroom.lms import SYSTEMS
 from qpole.classroom.lms.base import Layout
 from qpole.errors import counted, printable
 
 
 def write_bulk_feedback(course: Course, lesson: str) -> list[str]:
-    """Zip the pages under `feedback/` for each LMS that the work came from. Return what to say."""
+    """Zip the pages under `feedback/` for each LMS that the work came from. Return lines to say."""
     receipts, lines = read_receipts(course, lesson), []
     for lms in SYSTEMS:
         theirs = {student: r for student, r in receipts.items() if r.source == lms.source}
@@ -37,6 +38,9 @@ def _write_zip(course: Course, lesson: str, lms: Layout, receipts: dict[str, Rec
     if returned:
         write_whole(course.root / name, content.getvalue())
         lines.append(f"Wrote {name}, for {counted(returned, 'submission')}. {lms.feedback_steps}")
+        everyone = (one for one in handed_in(course, lesson) if one.student.id in receipts)
+        if unfinished := sum(one.total is None for one in everyone):
+            lines.append(f"{lesson}: it has {counted(unfinished, 'page')} with no final score yet.")
     else:
         (course.root / name).unlink(missing_ok=True)
     if left_out:

@@ -7,7 +7,6 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -33,7 +32,7 @@ _MATHS_TAGS = (
 _MATHS_ATTRIBUTES = {"displaystyle", "stretchy", "fence", "form", "accent", "linethickness"}
 
 
-def as_html(text: str, attachments: Mapping[str, Any] = {}, line_breaks: bool = False) -> Markup:
+def as_html(text: str, attachments: Mapping[str, object] = {}, line_breaks: bool = False) -> Markup:
     """With `line_breaks`, each new line in the text starts a new line on the page."""
     if not text:
         return Markup()
@@ -100,7 +99,9 @@ def _cleaner() -> nh3.Cleaner:
     )
 
 
-def _picture(_: object, tokens: Sequence[Token], at: int, __: object, env: dict[str, Any]) -> str:
+def _picture(
+    _: object, tokens: Sequence[Token], at: int, __: object, env: dict[str, dict[str, str]]
+) -> str:
     address, words = unquote(str(tokens[at].attrs["src"])), tokens[at].content
     if data := env["pictures"].get(address.removeprefix("attachment:")):
         return f'<img src="{data}" alt="{html.escape(words or "A pasted picture")}">'

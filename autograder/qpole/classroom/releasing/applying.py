@@ -17,6 +17,7 @@ from qpole.classroom.course import NO_ROOM, Course, Release
 from qpole.classroom.dates import shown
 from qpole.classroom.gradebook.backups import keep_copy
 from qpole.classroom.gradebook.records import Record
+from qpole.classroom.gradebook.standings import extensions, people
 from qpole.classroom.locations import SETTINGS_FILE
 from qpole.classroom.releasing import releases
 from qpole.classroom.releasing.planning import Applied, Plan, check_point_names, prepare
@@ -43,11 +44,8 @@ def apply_changes(course: Course, regenerate: Collection[str] = ()) -> None:
     plans = []
     for lesson in sorted({*rows, *course.settings.lessons, *regenerate}):
         before = (course.records.get(Applied, lesson) if lesson in rows else None) or Applied()
-        due, extensions = (
-            course.settings.due.get(lesson),
-            course.settings.extensions.get(lesson, {}),
-        )
-        after = Applied(due, extensions, before.overrides)
+        granted = course.settings.extensions.get(lesson, {})
+        after = Applied(course.settings.due.get(lesson), granted, before.overrides)
         plan = Plan(lesson, rows.get(lesson), before, after, course.records.get(Release, lesson))
         with _alone(course, lesson):
             releases.publish(course, lesson)  # in case the last command was cut short
@@ -166,6 +164,8 @@ def _extension_lines(course: Course, plan: Plan) -> Iterator[str]:
     for student, until in after.items():
         if until != before.get(student):
             yield f"{student} has an extension until {shown(until, course.settings.zone)}."
+            if student in extensions(course, plan.lesson).keys() - people(course).keys():
+                yield f"no student has the ID {student} yet, so check its spelling."
     for student in sorted(before.keys() - after.keys()):
         yield f"the extension for {student} is withdrawn."
 
