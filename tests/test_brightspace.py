@@ -102,6 +102,11 @@ def test_a_groups_members_are_asked_for_and_then_get_its_latest_mark(room):
 def test_a_group_is_not_taken_for_a_student_when_there_is_no_roster(room):
     assert "Group column" in collect(room, {f"{folder(11, 'Owls')}/a.ipynb": GOOD}, status=1)
     assert not students(room)
+    files = {f"{folder(11, 'Red Owls')}/a.ipynb": GOOD}
+    assert "If this is group work" in collect(room, files)
+    roster(room, "id,name,team\nada,Ada King,Red Owls\nbo,Bo Chen,Red Owls\n")
+    collect(room, files)
+    assert students(room) == {"ada", "bo"}
 
 
 def test_anonymous_work_goes_to_its_student_when_the_names_are_shown(room):

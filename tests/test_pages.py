@@ -90,7 +90,7 @@ def test_a_students_text_never_acts_as_markup(text):
 def copies(*texts):
     prompt = Cell("markdown", "Say what thirty bins would cost, and what could go wrong with two.")
     blank = Cell("markdown", "YOUR ANSWER HERE")
-    return copies_among(texts, Question("", "", "", blank, "", prompt, 3, Guide(MODEL), Guide()))
+    return copies_among(texts, Question("", "", blank, "", prompt, 3, Guide(MODEL), Guide()))
 
 
 def test_copies_are_flagged_and_right_answers_are_not():

@@ -180,10 +180,16 @@ def _enrol(
     new = [person for person in everyone.values() if person.id not in directory.people]
     directory.class_list.added.update(person.id for person in new)
     enrol(course, everyone.values(), directory.class_list)
-    for person in new:
-        if directory.people and not is_anonymous(person.id):
+    named = [person for person in new if not is_anonymous(person.id)]
+    if directory.people:
+        for person in named:
             name = f" ({person.name})" if person.name else ""
             account.attention.append(f"{person.id}{name} was not on the roster; added")
+    elif named and not any(placement.attempts[0].group for placement in placements):
+        account.attention.append(
+            "There is no roster, so each sender was taken for one student. If this is group work, "
+            "load a roster with the groups, and collect again"
+        )
 
 
 def _take(intake: Intake, account: Account) -> int:

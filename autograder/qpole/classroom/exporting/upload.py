@@ -36,7 +36,7 @@ def fill(course: Course, lesson: str, lms: Layout, sheet: GradeSheet, target: Ta
     handed_in = [one for one in standings(course, lesson) if one.status != MISSING]
     rows = _rows(handed_in, lms, sheet, Directory(course))
     if handed_in and not rows:
-        advice = _why_no_row(handed_in[0], sheet) or "Is it its sheet?"
+        advice = _why_no_row(handed_in[0], sheet) or "Is it the right sheet?"
         raise UserError(
             f"No row of {sheet.sheet.path.name} matches a submission of {lesson}. {advice}"
         )
