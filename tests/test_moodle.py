@@ -201,12 +201,20 @@ def test_a_groups_feedback_never_goes_under_a_number_that_may_be_anothers(
 
 
 @pytest.mark.parametrize(
-    "names", [["Rockets"], ["Table 4"], ["Ada & Bo"], ["Red Rockets", "Owls"], ["Équipe verte"]]
+    "names", [["Rockets"], ["Team 4"], ["Ada & Bo"], ["Red Rockets", "Owls"], ["Équipe verte"]]
 )
 def test_a_group_is_not_taken_for_a_student_when_there_is_no_roster(room, names):
     files = sent(dict.fromkeys(range(len(names)), GOOD), names)
     assert collect(room, files, status=1).count("Group column") == len(names)
     assert not students(room)
+
+
+def test_numbered_names_are_students_unless_a_roster_lacks_them(room):
+    files = sent({1: GOOD, 2: POOR}, {1: "Student 1", 2: "Student 2"})
+    assert "There is no roster" in collect(room, files) and len(students(room)) == 2
+    roster(room, CLASS)
+    tables = zipped(room.root.parent / "tables.zip", sent({9: GOOD}, {9: "Table 4"}))
+    assert "Group column" in room.qpole("collect", "03", tables, status=1)
 
 
 def test_with_no_roster_only_copies_show_that_a_hyphen_follows_a_groups_name(room):

@@ -180,6 +180,11 @@ def test_an_export_is_never_written_over_another_kind_of_file(room, output):
         room.qpole("export", "-o", output)
 
 
+def test_an_export_may_have_the_ending_of_blackboards_sheet(room):
+    room.qpole("export", "-o", "upload.xls")
+    assert "student" in (room.root / "upload.xls").read_text("utf-8-sig")
+
+
 def test_a_students_row_is_not_taken_for_the_header_of_a_worksheet(tmp_path):
     rows = "Participant 1,Draft (not submitted),,9.00\nParticipant 2,-,,9.00\n"
     (tmp_path / "sheet.csv").write_text(rows)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Arguments = argparse.Namespace
 WORK_FOLDER = Path("qpole-work")
+_NEVER_WRITTEN = (".db", ".toml", ".py", ".ipynb", ".json", ".zip", ".xlsx", ".ods")  # by --output
 _ADD_TEACHING_PACKAGES = (
     "This command needs the packages for teaching. In the folder that has start.py, run:\n"
     '    pip install -c constraints.txt ".[teach]"'
@@ -123,21 +124,19 @@ def _parser() -> argparse.ArgumentParser:
     add("--overwrite", action="store_true", help="replace marks that conflict with these")
     add = command(steps, _log)
     add("lesson", **one)
-    add("-o", "--output", type=_file(".csv"), default=Path("marks-log.csv"), metavar="FILE")
+    add("-o", "--output", type=_output, default=Path("marks-log.csv"), metavar="FILE")
     add = command(steps, _feedback)
     add("lesson", **one)
     add = command(steps, _report)
     add("lesson", **one)
-    add("-o", "--output", type=_file(".html"), default=Path("report.html"), metavar="FILE")
+    add("-o", "--output", type=_output, default=Path("report.html"), metavar="FILE")
     add = command(steps, _export)
     add("lesson", **one)
     sheet = "the sheet downloaded from Canvas, Moodle, Blackboard or Brightspace"
     add("--into", type=Path, metavar="SHEET", help=sheet)
     add("--by-question", action="store_true", help="a row for each mark, with its comment")
     add("--column", metavar="NAME", help="the sheet's column to fill in")
-    add(
-        "-o", "--output", type=_file(".csv"), metavar="FILE", help="default: grades.csv, upload.csv"
-    )
+    add("-o", "--output", type=_output, metavar="FILE", help="default: grades.csv, upload.csv")
     add = command(steps, _restore)
     add("copy", nargs="?", metavar="NAME", help="the copy to go back to; default: list them")
     add = command(steps, _demo)
@@ -156,14 +155,11 @@ def _whole(least: int) -> Callable[[str], int]:
     return number
 
 
-def _file(suffix: str) -> Callable[[str], Path]:
-    def output(text: str) -> Path:
-        path = Path(text)
-        if path.is_dir() or path.suffix.lower() not in (suffix, ".htm", ".txt", ""):
-            raise argparse.ArgumentTypeError(f"needs the name of a {suffix} file")
-        return path
-
-    return output
+def _output(text: str) -> Path:
+    path = Path(text)
+    if path.is_dir() or path.suffix.lower() in _NEVER_WRITTEN:
+        raise argparse.ArgumentTypeError("needs the name of a text file, such as .csv or .html")
+    return path
 
 
 def _say(lines: Iterable[str]) -> None:

@@ -74,11 +74,15 @@ def sounds_like_a_group(name: str) -> bool:
     return any(word in _GROUP_WORDS for word in re.findall(r"[^\W\d_]+", name.casefold()))
 
 
-def could_be_a_full_name(name: str) -> bool:
-    """Not "Rockets", "Table 4" or "Ada & Bo". Scripts without capitals may need no space."""
+def could_be_a_full_name(name: str, may_be_numbered: bool = False) -> bool:
+    """Not "Rockets", "Ada & Bo" or, as a rule, "Table 4". Some scripts need no space.
+
+    A trial course has a "Student 4", and only a roster tells that from a group.
+    """
     has_capitals = name.lower() != name.upper()
     is_long_enough = len(words_of(name)) >= (2 if has_capitals else 1)
-    return is_long_enough and not re.search(r"[\d&+]", name) and not sounds_like_a_group(name)
+    is_odd = re.search(r"[&+]" if may_be_numbered else r"[\d&+]", name)
+    return is_long_enough and not is_odd and not sounds_like_a_group(name)
 
 
 def group_key(name: str) -> str:

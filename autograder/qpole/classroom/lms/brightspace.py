@@ -139,7 +139,9 @@ def _attempt(
     person = directory.roster.with_login(username)
     if person and person in directory.roster.named(rest):
         return Attempt(key, name, [Identity(key, rest, user_id=key, logins=(username,))], files)
-    is_a_person = could_be_a_full_name(name) or could_be_a_full_name(rest)
+    is_a_person = could_be_a_full_name(name, not directory.roster.members) or could_be_a_full_name(
+        rest
+    )
     if is_a_person and group == name and not sounds_like_a_group(name):
         return Attempt(key, name, [who], files)
     refuse(files, f"no student on the roster has this name, and {ask_for_group(group)}")

@@ -126,7 +126,8 @@ def _without_worksheet(sent: list[Attempt], context: Context) -> list[Attempt]:
     unknown = {name for name in names if not (directory.roster.named(name) or _is_hidden(name))}
     prefixed = _with_groups_before(sent, unknown, context)
     # In one assignment, either every folder is a group's or none is.
-    odd = [name for name in unknown if directory.group(name) or not could_be_a_full_name(name)]
+    numbered = not directory.roster.members
+    odd = [n for n in unknown if directory.group(n) or not could_be_a_full_name(n, numbered)]
     are_groups = 2 * len(odd) >= len(names) or any(map(directory.group, unknown))
     for attempt in sent:
         name = attempt.sender
