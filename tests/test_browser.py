@@ -212,6 +212,18 @@ def test_the_sliders_stay_true_after_reopening_and_reloading(page, folder):
     screenshot(page, "tomorrow")
 
 
+def test_the_lab_offers_no_news_and_saves_often(page):
+    interval = page.evaluate(
+        """async () => {
+            const saving = "@jupyterlab/docmanager-extension:plugin";
+            const { schema } = await jupyterapp.serviceManager.settings.fetch(saving);
+            return schema.properties.autosaveInterval.default;
+        }"""
+    )
+    assert interval == 30
+    expect(page.get_by_text("Jupyter news")).to_have_count(0)
+
+
 def test_a_solved_notebook_has_alt_text_before_it_is_run(page):
     open_notebook(page, f"solved/{LESSON}")
     figure = page.locator(".jp-OutputArea img").first

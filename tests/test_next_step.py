@@ -177,7 +177,8 @@ def test_an_unknown_name_is_traced_to_its_cause(shown):
     assert "If a cell above defines `rows`" in shown("len(rows)")
     assert 'as in "b"' in shown("predict('any', b)")
     assert 'as in check("bins", bins)' in shown("check(edges)")
-    assert "restarted the kernel?" in shown("%reset -f", CHECK)
+    text = shown("%reset -f", CHECK)
+    assert "restarted the kernel?" in text and "line 1, in the cell" in text
 
 
 def test_a_piece_from_another_lesson_needs_an_import_and_not_a_fix(shown):
@@ -186,6 +187,8 @@ def test_a_piece_from_another_lesson_needs_an_import_and_not_a_fix(shown):
     text = shown(answer, check)
     assert line in text and "sarsa_target: passed." in text and "Go back" not in text
     assert line in shown("sarsa_target(1, [2], 0, 0.9, False)")
+    text = shown(answer.replace("row[a : a + 1]", "row"), check)
+    assert "not right yet" in text and line not in text  # the call is the mistake
     assert shown(f"{line}\n{answer}", check).startswith("sarsa_target: passed. 1 of 4")
 
     text = shown("def td_target(*_): return 0", check)

@@ -31,7 +31,7 @@ def test_a_prediction_is_committed_before_its_answer_shows(said):
     assert "Predict first" in said(predict, "t-guess", None)
     assert "Gravity" not in said(reveal, "t-guess") + said(predict, "t-guess", "A")
     assert said(reveal, "t-guess") == "You predicted (a), but it is (b). Not so. Gravity wins."
-    assert "stands" in said(predict, "t-guess", "b") and "(a)" in said(reveal, "t-guess")
+    assert "no longer" in said(predict, "t-guess", "b") and "(a)" in said(reveal, "t-guess")
 
 
 def test_the_lessons_questions_are_sound():

@@ -28,7 +28,7 @@ def predict(question_id: str, choice: str | None = None) -> None:
     """Commit to what you think that an experiment will show."""
     choices, letter = _find(question_id, Prediction).lettered, str(choice).strip("()., ").lower()
     if question_id in _revealed:
-        _say("You have seen the result, so your first prediction stands.")
+        _say("You have seen the result, so your prediction can no longer change.")
     elif letter in choices:
         _predicted[question_id] = letter
         _say(f"You predict ({letter}). Now run the experiment.")

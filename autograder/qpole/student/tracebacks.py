@@ -43,8 +43,10 @@ def package_of(frame: FrameType) -> str:
 
 
 def needs_shortening(error: BaseException) -> bool:
-    """Whether IPython would show frames that are of no use to a student."""
+    """Whether IPython would show much that is of no use to a student."""
     if isinstance(error, KeyboardInterrupt | NotImplementedError | RecursionError):
+        return True
+    if isinstance(error, NameError) and not frames_below(error):  # as after every restart
         return True
     frames = [frame for one in _chain(error) for frame, _ in traceback.walk_tb(one.__traceback__)]
     return any(package_of(f) in _HIDDEN or f.f_code.co_name in _MISQUOTED for f in frames)

@@ -61,7 +61,7 @@ def explain(exercise_id: str) -> None:
     """Show one exercise's answer and the reasons for it, and nothing of the others."""
     exercise = _named(exercise_id, "explain({})")
     if exercise.answer is None:
-        return print(f'Your instructor keeps this answer. hint("{exercise_id}") gives a nudge.')
+        return print(f'Your instructor keeps this answer. hint("{exercise_id}") may help.')
     lesson = handouts.curriculum().lesson_of(exercise)
     cells = json.loads(lesson.solution.read_bytes())["cells"] if lesson.home else []
     why = ["".join(cell["source"]) for cell in cells if cell["id"] == f"why-{exercise_id}"]
@@ -116,9 +116,9 @@ def _after_missing_imports(answer: policy.LocalAnswer, verdict: Verdict) -> Verd
     own = answer.curriculum.lesson_of(answer.exercise).exercises
     absent = [one.exercise for one in answer.helpers().values() if one.piece is None]
     missing = [one.id for one in absent if one not in own and is_importable(one.id)]
-    if missing:
+    if missing and verdict.passed:  # until then, the call itself may be the mistake
         cards.show_warning(
-            "**Your code uses earlier work that this notebook does not have.** The check lent it "
+            "**Your code uses earlier work that this notebook does not have.** The check used "
             f"the course's copy, but the experiments will not. {how_to_import(missing)}"
         )
     return replace(verdict, replaced=[name for name in verdict.replaced if name not in missing])
@@ -149,9 +149,9 @@ def _asked_with(answer: policy.LocalAnswer) -> list[str]:
 def _warn_of_printing(exercise_id: str, piece: Piece) -> None:
     if any(name == "print" for _, name in Dependencies(piece).names):
         cards.show_warning(
-            f"**`{exercise_id}` uses `print`.** That is allowed, and a check hides it. But an "
-            "experiment may call your code thousands of times, and fill the page. Take the `print` "
-            "out when you no longer need it, and run its cell again."
+            f"**`{exercise_id}` uses `print`,** or calls code that does. That is allowed, and a "
+            "check hides it. But an experiment may call your code thousands of times, and fill the "
+            "page. Take the `print` out when you no longer need it, and run its cell again."
         )
 
 
@@ -161,5 +161,5 @@ def _failure(verdict: Verdict) -> CheckFailed:
         show_rich({"text/html": verdict.picture, "text/plain": "(yours beside the expected)"})
     if not verdict.unwritten:
         message += "\n\nChange your code, run its cell, and then run this check again."
-        message += f'\nFor a nudge, run hint("{verdict.exercise}") in a new cell.'
+        message += f'\nFor help, run hint("{verdict.exercise}") in a new cell.'
     return CheckFailed(message, verdict.mistake, verdict.lines)

@@ -13,7 +13,13 @@ from qpole.checks.curriculum import built_in
 from qpole.errors import UserError
 from qpole.student.warm_up import start_warming_up
 
-KERNEL_FOLDER = ".qpole-kernel"
+JUPYTER_FOLDER = ".qpole-kernel"
+# A student's own choices in JupyterLab's settings come before these.
+_LAB_DEFAULTS = {
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    # Seconds, in place of 120. With fewer, Ctrl+S often meets an autosave, and that opens a dialog.
+    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 30},
+}
 
 
 def add_lessons(folder: Path, solutions: bool) -> list[Path]:
@@ -47,20 +53,25 @@ def require_joined(options: Sequence[str]) -> None:
             raise UserError(f"Give JupyterLab's options as --name=value, not as {option}.")
 
 
-def _use_guided_kernel(folder: Path) -> None:
-    """Have kernels load qpole as they start, so that it can help straight after a restart.
+def _configure_jupyter(folder: Path) -> None:
+    """Set JupyterLab's defaults, and have kernels load qpole, so that it helps after a restart.
 
     This holds only for the JupyterLab that we start. The user's own settings are not touched.
     """
     from ipykernel.kernelspec import RESOURCES, get_kernel_dict
 
-    data = folder.resolve() / KERNEL_FOLDER
-    kernel = data / "kernels" / "python3"
+    ours = folder.resolve() / JUPYTER_FOLDER
+    kernel = ours / "kernels" / "python3"
     shutil.copytree(RESOURCES, kernel, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    description = get_kernel_dict(extra_arguments=["--ext=qpole"])
-    (kernel / "kernel.json").write_text(json.dumps(description), encoding="utf-8")
-    searched = [str(data), os.environ.get("JUPYTER_PATH")]
-    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, searched))
+    files = {
+        kernel / "kernel.json": get_kernel_dict(extra_arguments=["--ext=qpole"]),
+        ours / "labconfig" / "default_setting_overrides.json": _LAB_DEFAULTS,
+    }
+    for path, content in files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(content), encoding="utf-8")
+    for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+        os.environ[name] = os.pathsep.join(filter(None, [str(ours), os.environ.get(name)]))
 
 
 def open_lab(folder: Path, options: Sequence[str]) -> int:
@@ -68,7 +79,7 @@ def open_lab(folder: Path, options: Sequence[str]) -> int:
     untouched = all(path.read_bytes() == (folder / path.name).read_bytes() for path in lessons)
     command = [sys.executable, "-m", "jupyterlab", *options]
     command.append("-y")  # one Ctrl+C stops it, with no question to answer
-    _use_guided_kernel(folder)
+    _configure_jupyter(folder)
     start_warming_up()
     if untouched:  # later, JupyterLab reopens whatever was open last time
         command.append(f"--LabApp.default_url=/lab/tree/{lessons[0].name}")
