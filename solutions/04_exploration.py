@@ -195,7 +195,11 @@ and a table that starts at zero. In a tie, we let the first arm win, as `np.argm
 # %% shown_with="schedules"
 def following(schedule):
     head_start = np.array([2e-6, 1e-6, 0])  # too small to matter, except in a tie
-    return lambda values, episode, rng: decide_action(values + head_start, schedule(episode), rng)
+
+    def choose(values, episode, rng):
+        return decide_action(values + head_start, float(schedule(episode)), rng)
+
+    return choose
 
 
 shares, curves = {}, {}

@@ -96,7 +96,7 @@ pictures.histograms(
 r"""
 ## A fair test
 
-Nearly every run reaches its streak. But how good is the agent that it leaves? A fair test
+Nearly every run reaches its streak. But how good is the agent at that moment? A fair test
 differs from training in three ways: the table is **frozen**, the agent is **greedy**, and the episodes are **new**.
 
 ### Exercise: `evaluate`
@@ -218,7 +218,7 @@ $$m_\text{difference} = \sqrt{m_1^2 + m_2^2}.$$
 Take medians of $150 \pm 6$ and $162 \pm 8$. Those intervals overlap. Yet the difference is
 $12 \pm 10$, which is from 2 to 22. That **excludes 0**, so we have evidence of a real difference.
 An interval that **includes 0** does not show that two recipes are equal. It shows that these runs
-cannot tell, and how large a difference could still be hidden.
+cannot tell. Its ends show how large a difference could still be hidden.
 """
 
 # %% ask="difference-ends"
@@ -240,9 +240,9 @@ print(f"difference: {difference(theirs, ours):.1f}")
 
 # %% [markdown]
 r"""
-Even with 1,000 seeds each, the interval reaches down to about 0. Many thousands more put the
-difference at about 7 episodes in 160. A change can be right in principle, and still matter very
-little in practice.
+Even with 1,000 seeds each, the interval reaches down to about 0. With many thousands more, the
+difference is about 7 episodes, in a run of about 160. A change can be right in principle, and still
+matter very little in practice.
 
 ## The same budget for everyone
 

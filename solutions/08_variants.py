@@ -4,8 +4,8 @@ r"""
 
 Everything in Q-learning rests on one target, $r + \gamma \max_{a'} Q(s', a')$. That max makes two
 assumptions: that the agent will always take its best action from now on, and that its largest
-estimate can be believed. Here we remove each assumption in turn. Then we take our brain to a task that it was not
-built for.
+estimate can be believed. Here we remove each assumption in turn. Then we try our `Brain` on a task
+that it was not built for.
 
 **By the end you can:**
 
@@ -187,12 +187,11 @@ targets = {  # each takes the reward, the next row, the next action, and `termin
     "Q-learning": lambda r, row, a, end: td_target(r, row, 1.0, end),
     "Expected SARSA": lambda r, row, a, end: expected_sarsa_target(r, row, 0.1, 1.0, end),
 }
-seeds = range(20)
-trained = {
-    "Q-learning": [walk_the_cliff(targets["Q-learning"], seed) for seed in seeds],
-    "SARSA": [train_sarsa(seed) for seed in seeds],
-    "Expected SARSA": [walk_the_cliff(targets["Expected SARSA"], seed) for seed in seeds],
-}
+trained = {"Q-learning": [], "SARSA": [], "Expected SARSA": []}
+for seed in pictures.with_progress(range(20), "Seeds"):
+    trained["SARSA"].append(train_sarsa(seed))
+    for name, target in targets.items():
+        trained[name].append(walk_the_cliff(target, seed))
 
 routes, curves = {}, {}
 for name, results in trained.items():
@@ -317,7 +316,7 @@ for num_actions in counts:
     doubled = [double_q_target(0.0, a, b, 1.0, False) for a, b in zip(first, second)]
     bias["Double Q"].append(np.mean(doubled))
 for name, means in bias.items():
-    print(f"{name:11}", np.round(means, 2))
+    print(f"{name:11}", *[f"{mean:z5.2f}" for mean in means])
 pictures.lines(
     bias,
     "number of actions",

@@ -95,8 +95,7 @@ r"""
 
 First see how much healthy agents differ, so that you do not mistake luck for a fault. The lowest
 value, the highest value and the gap use only the rows that training changed. "Not greedy" counts the
-last 1,000 actions. Here are three
-seeds. Every agent in this lesson trains for 250 episodes.
+last 1,000 actions. Here are three seeds. Every agent in this lesson trains for 250 episodes.
 """
 
 # %%

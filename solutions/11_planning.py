@@ -134,9 +134,10 @@ actions, weighted by how often the policy takes each:
 $$V^\pi(s) = \sum_a \pi(a \mid s) \, Q^\pi(s, a).$$
 
 This looks circular: $V$ needs $Q$, and $Q$ needs $V$. But we can start from any guess, and use the
-equation as an update. One update of every state is called a **sweep**. Each sweep multiplies the
-largest error by $\gamma$ or less, because the old guess enters only through $\gamma \, V(s')$. So with
-$\gamma < 1$, the errors shrink towards 0. This method is **policy evaluation**.
+equation as an update. One update of every state is called a **sweep**. (This is not lesson 07's
+`sweep` over seeds.) Each sweep multiplies the largest error by $\gamma$ or less, because the old
+guess enters only through $\gamma \, V(s')$. So with $\gamma < 1$, the errors shrink towards 0. This
+method is **policy evaluation**.
 """
 
 # %% ask="rest-for-ever"
@@ -396,7 +397,7 @@ exact = np.array([action_values(lake, state, best_values, 0.9) for state in rang
 counts = [250, 1000, 4000, 16_000, 64_000]
 rates = {"constant 0.5": (0.5, 0), "constant 0.1": (0.1, 0), "1 / n^0.6": (1, 0.6)}
 errors = {name: [] for name in rates}
-for seed in range(8):
+for seed in pictures.with_progress(range(8), "Seeds"):
     steps = random_steps(lake, counts[-1], seed)
     for name, (eta, decay) in rates.items():
         tables = [learn_from_steps(steps[:count], (16, 4), 0.9, eta, decay) for count in counts]
@@ -436,7 +437,7 @@ r"""
 2. The first: these rates add up to only 2. After a few updates a cell can hardly move. It stays near
    its first targets, which were noisy, and were made from a table that was still wrong.
 3. When the world changes, for example when a new hole opens in the ice. A constant rate forgets old
-   evidence and follows the change. A shrunken rate would need a very long time.
+   evidence and follows the change. A rate that has become tiny would need a very long time.
 
 **Marking guide**
 

@@ -111,7 +111,7 @@ Lesson 03's update is already imported:
 r"""
 **Why it works.** A key and its value together hold everything about one step, so learning and planning
 share the same update. A dictionary has no positions to draw, so we list its keys first. This is much
-like value iteration, with one random cell at a time in place of a sweep.
+like value iteration, but it updates one random cell at a time, and not every state in turn.
 """
 
 # %% [markdown]
@@ -160,7 +160,8 @@ r"""
 
 We train agents with $n$ = 0, 5 and 50 planning steps for each real step, on 15 seeds each. They keep the
 settings in `__init__`: $\eta = 0.1$, $\gamma = 0.95$ and $\varepsilon = 0.1$. `episode_lengths` is a loop like
-lesson 06's: it calls `act`, moves the agent, and calls `learn`.
+lesson 06's: it calls `act`, moves the agent, and calls `learn`. (`pictures.with_progress` only shows
+a bar while a loop runs.)
 """
 
 # %% ask="fifty-replays"
@@ -169,7 +170,9 @@ lesson 06's: it calls `act`, moves the agent, and calls `learn`.
 lengths = {}
 for n in (0, 5, 50):
     agents = [DynaQ((54, 4), n, np.random.default_rng(seed)) for seed in range(15)]
-    lengths[f"{n} planning steps"] = runs = [episode_lengths(agent, MAZE, 40) for agent in agents]
+    name = f"{n} planning steps"
+    runs = [episode_lengths(agent, MAZE, 40) for agent in pictures.with_progress(agents, name)]
+    lengths[name] = runs
     real = np.median(np.sum(runs, axis=1))
     print(
         f"n = {n:2}: the median run took {real:,.0f} real steps and {real * (n + 1):,.0f} updates"
@@ -266,7 +269,7 @@ $$r + \kappa \sqrt{\tau}.$$
 
 The extra term is an **exploration bonus**, and $\kappa$ ("kappa") is a small number that sets its size. For
 example, with $\kappa = 0.01$, a reward of 1 last seen 100 steps ago is imagined as $1 + 0.01 \times 10 = 1.1$.
-Planning spreads the bonus backwards like any reward. So the agent will make a whole journey to test
+Planning spreads the bonus backwards like any reward. So the agent will walk a long way to test
 one old memory.
 """
 
@@ -301,8 +304,8 @@ next updates take the extra value away.
 # %% [markdown]
 r"""
 The next class extends yours: `super()` calls the methods that you wrote. It adds the waiting times, and
-uses your new way of planning. We
-compare three agents, each with 10 planning steps. The maze has no randomness, so they can use $\eta = 1$.
+uses your new way of planning. We compare three agents, each with 10 planning steps. The maze has no
+randomness, so they can use $\eta = 1$.
 In the figure, a steeper line means that the agent reaches the goal more often.
 """
 
@@ -331,7 +334,10 @@ makers = {
 totals = {}
 for name, make in makers.items():
     agents = [make(np.random.default_rng(seed)) for seed in range(8)]
-    totals[name] = [goals_reached(agent, (DETOUR, 3000), (SHORTCUT, 3000)) for agent in agents]
+    totals[name] = [
+        goals_reached(agent, (DETOUR, 3000), (SHORTCUT, 3000))
+        for agent in pictures.with_progress(agents, name)
+    ]
 pictures.bands(
     totals,
     "real steps (the gap opens at 3,000)",
@@ -459,7 +465,7 @@ pictures.value_grids(
 )
 
 budgets, shares = [100, 200, 300, 400, 600, 800, 1000], []
-for seed in range(12):
+for seed in pictures.with_progress(range(12), "Warehouses"):
     couriers = [train_courier(Warehouse(seed, b), b, np.random.default_rng(seed)) for b in budgets]
     shares.append([FloorPlan(seed).share_delivered(courier) for courier in couriers])
 pictures.bands(

@@ -309,8 +309,8 @@ r"""
 
 This agent has the same two methods as lesson 05's `Agent`, so any of our loops can train it. It is
 always greedy. Its weights start at 0, and our rewards will never be positive. So trying an action
-usually lowers its value, and the actions that have not been tried nearby soon look best. This is exploring by **optimistic
-initial values**.
+usually lowers its value, and the actions that have not been tried nearby soon look best. This is
+exploring by **optimistic initial values**.
 
 Its settings come in a `TileSettings`, with the fields `ranges`, `num_bins`, `num_tilings`, `eta` and
 `gamma`.
@@ -372,11 +372,11 @@ def drive(agent, seed, episodes=100, limit=200):
     return lengths
 
 
-drivers = [TileAgent(car, 3) for _ in range(5)]
-drives = {
-    "8 tilings": [drive(driver, seed) for seed, driver in enumerate(drivers)],
-    "a table": [drive(TileAgent(car_table, 3), seed) for seed in range(5)],
-}
+drivers, drives = [], {"8 tilings": [], "a table": []}
+for seed in pictures.with_progress(range(5), "Seeds"):
+    drivers.append(TileAgent(car, 3))
+    drives["8 tilings"].append(drive(drivers[-1], seed))
+    drives["a table"].append(drive(TileAgent(car_table, 3), seed))
 pictures.bands(
     {name: np.reshape(curves, (5, 10, 10)).mean(axis=2) for name, curves in drives.items()},
     "episodes of training",
@@ -389,10 +389,9 @@ pictures.bands(
 
 # %% [markdown]
 r"""
-With −1 a step and $\gamma = 1$, a value is minus the number of steps still to go. Here is that number,
-as one of your agents estimates it. The agent still expects fewer steps than it really needs, because
-its estimates started at 0. Sutton and
-Barto draw the same thing in their Figure 10.1.
+With −1 a step and $\gamma = 1$, a value is minus the number of steps still to go. Here is that
+number, as one of your agents estimates it. The agent still expects fewer steps than it really needs,
+because its estimates started at 0. Sutton and Barto draw the same thing in their Figure 10.1.
 """
 
 
@@ -472,12 +471,11 @@ r"""
 These settings came from a search over several hundred. The tiles are very wide: along the cart's
 position, one tile is a third of the track. In lesson 10, one bin meant that a variable was ignored.
 Here it does not, because each tiling has an edge at a different place. The detail comes from the 32
-tilings. The position is clipped
-at ±0.8 m, so beyond that the agent knows only which side it is on.
+tilings. The position is clipped at ±0.8 m, so beyond that the agent knows only which side it is on.
 
-The loop is lesson 06's. The full `task` stops after 10 episodes in a row that last 5,000 steps. That is 25
-times lesson 06's limit, so even a few episodes are a lot of experience. To keep your wait short, this
-first run stops after 3.
+The loop is lesson 06's. The full `task` stops after 10 episodes in a row that last 5,000 steps. That
+is 25 times lesson 06's limit, so even a few episodes are a lot of experience. To keep your wait
+short, this first run stops after 3. It may still take ten seconds or more.
 """
 
 # %%
@@ -529,9 +527,8 @@ pictures.lines(
 # %% [markdown]
 r"""
 After this short training, most agents pass the test, but not all. Change `seed=3`, and run both cells
-again. One run proves little, so
-`tile_sweep` trains a compiled copy of this agent on the full `task`, with seeds that the search did
-not use, and tests each agent twice.
+again. One run proves little, so `tile_sweep` trains a compiled copy of this agent on the full `task`,
+with seeds that the search did not use, and tests each agent twice.
 
 Let us also undo three of our choices, one at a time. To hide the cart, we give its two variables
 ranges that they never reach, so that clipping always gives the same value. The 200-step episodes are

@@ -29,8 +29,8 @@ r"""
 ## A network in place of the table
 
 The network takes an observation, and gives one value per action: just what a row of the table held.
-Between them is a **hidden layer** of *units*. These are the features, and they have weights of
-their own, so they can change.
+Between its inputs and its values is a **hidden layer** of *units*. These are the features, and they
+have weights of their own, so they can change.
 """
 
 # %%
@@ -293,9 +293,8 @@ r"""
 If we replay that step, and never the steps that follow it, nothing corrects the second value. Three
 things came together. The two states share a weight (function approximation). The target uses an
 estimate (bootstrapping). And we update one step again and again, but not the steps that the policy
-would take next (off-policy learning). Sutton and
-Barto call them the **deadly triad**, because together they can make values grow without limit. A DQN
-has all three.
+would take next (off-policy learning). Sutton and Barto call them the **deadly triad**, because
+together they can make values grow without limit. A DQN has all three.
 
 Its defence is a **target network**: a copy of the network, with weights $\mathbf{w}^-$, that is used
 only for the targets.
@@ -377,10 +376,10 @@ pictures.lines(
 
 # %% [markdown]
 r"""
-Most runs reach ten successes in a row within 100 episodes, where the table needed about 160. That is
-not a fair race: the DQN learns from 32 transitions at each step, and has another γ. A few
-have not reached it after 200. Your curve may differ from a friend's even with the same seed,
-because tiny differences in rounding grow during training.
+Most runs reach ten successes in a row within 100 episodes, where the table needed about 160. A few
+runs have not reached it after 200. The comparison with the table is not fair: the DQN learns from 32
+transitions at each step, and has a different γ. Your curve may differ from a friend's even with the
+same seed, because tiny differences in rounding grow during training.
 
 Lesson 05's value map was made of squares. Here are the network's values, with the cart at rest in
 the middle of the track.
@@ -437,8 +436,8 @@ def learning_curve(settings, seed, episodes=40):
 
 runs = {}
 for number, (name, variant) in enumerate(variants.items(), 1):
-    print(f"Training {number} of {len(variants)}: {name}")
-    runs[name] = [learning_curve(variant, seed) for seed in range(10)]
+    seeds = pictures.with_progress(range(10), f"Part {number} of {len(variants)}, {name}")
+    runs[name] = [learning_curve(variant, seed) for seed in seeds]
 pictures.bands(
     {name: np.reshape(curves, (10, 8, 5)).mean(axis=2) for name, curves in runs.items()},
     "episodes of training",
@@ -488,10 +487,10 @@ r"""
 - 0.5 points: gives a second, different limit of the experiment.
 - 1 point: describes a run that separates recent transitions from a single transition.
 
-Mark against the student's own figures, which vary. Over many seeds, no replay and no scaling do about
-equal harm, and no target network does some good. Limits include few seeds, one task, short
-training, and settings that were not varied. The run may use a small memory, or a large memory with
-`batch_size=1`.
+Mark against the student's own figures, which vary. Over many seeds, removing replay and removing
+scaling do about equal harm, and removing the target network helps a little. Limits include few seeds,
+one task, short training, and settings that were not varied. The run may use a small memory, or a
+large memory with `batch_size=1`.
 """
 
 # %% [markdown]

@@ -1,5 +1,7 @@
 """What keeps the demonstrations of lessons 04 to 09 running on a student's own pieces."""
 
+from fractions import Fraction
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -84,6 +86,12 @@ def test_the_greedy_schedule_is_stuck_however_an_answer_breaks_ties(tied):
     exec(f"decide_action = lambda values, epsilon, rng: {tied}", lesson.following.__globals__)
     greedy = lesson.following(lambda episode: 0.0)
     assert {arm for seed in range(9) for arm in lesson.play_bandit(greedy, seed, 20)[0]} == {0}
+
+
+def test_a_schedule_of_exact_fractions_reaches_the_choice_as_floats():
+    lesson = defined_in("04_exploration", "following")
+    lesson.following.__globals__["decide_action"] = lambda values, epsilon, rng: type(epsilon)
+    assert lesson.following(lambda episode: Fraction(1, 2))(np.zeros(3), 0, None) is float
 
 
 def test_a_patient_trains_on_an_index_that_gives_floats():

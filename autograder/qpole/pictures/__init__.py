@@ -1,6 +1,7 @@
 """The lessons' figures and films. Each function draws one, from the student's own data."""
 
-from qpole.pictures.approximation import heat_maps, network_diagram, seed_dots, tilings
+from qpole.display import with_progress
+from qpole.pictures.approximation import heat_maps, network_diagram, tilings
 from qpole.pictures.cartpole import (
     bins_over_data,
     cartpole_diagram,
@@ -8,8 +9,8 @@ from qpole.pictures.cartpole import (
     row_visits,
     values_by_experience,
 )
-from qpole.pictures.charts import bands, histograms, intervals, lines
-from qpole.pictures.comparisons import differences
+from qpole.pictures.charts import bands, histograms, lines
+from qpole.pictures.comparisons import differences, intervals, seed_dots
 from qpole.pictures.diagrams import agent_loop, backup_diagrams, values_and_arrows
 from qpole.pictures.films import film
 from qpole.pictures.grids import value_grids
@@ -47,4 +48,5 @@ __all__ = [
     "value_grids",
     "values_and_arrows",
     "values_by_experience",
+    "with_progress",
 ]

@@ -1,19 +1,20 @@
 """Pictures of function approximation: tilings, networks, and what they have learned."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any
 
 import numpy as np
 
-from qpole.pictures.canvas import BLUE, COLOURS, GREY, SKY, canvas, show
+from qpole.pictures.canvas import BLUE, GREEN, GREY, PINK, RED, canvas, show
 from qpole.pictures.cartpole import VARIABLES
 
 
 def tilings(offsets: Any, point: tuple[float, float]) -> None:
     """Each tiling of a square that is 4 tiles wide, and then all the tiles that hold `point`."""
     figure, row = canvas(1, len(offsets) + 1, (9, 2.3), sharex=True, sharey=True)
-    for number, (axes, offset, colour) in enumerate(zip(row, np.asarray(offsets), COLOURS)):
+    colours = cycle((BLUE, RED, GREEN, PINK))
+    for number, (axes, offset, colour) in enumerate(zip(row, np.asarray(offsets), colours)):
         x_edges, y_edges = (np.arange(6) - shift for shift in offset)
         axes.vlines(x_edges, y_edges[0], y_edges[-1], color=colour, linewidth=0.8)
         axes.hlines(y_edges, x_edges[0], x_edges[-1], color=colour, linewidth=0.8)
@@ -57,26 +58,6 @@ def heat_maps(
     grid[0, 0].set_ylabel(labels[1])
     figure.colorbar(mesh, ax=grid[0], label=labels[2])
     show(figure, alt)
-
-
-def seed_dots(panels: Mapping[str, Mapping[str, Any]], alt: str) -> None:
-    """A panel per axis label, of rows that have a dot for each seed and a bar at their mean."""
-    height = 1.2 + 0.45 * max(map(len, panels.values()))
-    figure, grid = canvas(1, len(panels), (8.5, height), sharey=True, squeeze=False)
-    for axes, (label, rows) in zip(grid[0], panels.items()):
-        means = ", ".join(f"{name} {np.mean(values):.0f}" for name, values in rows.items())
-        alt += f" {label.capitalize()}, on average: {means}."
-        for row, values in enumerate(rows.values()):
-            heights = row + np.linspace(-0.25, 0.25, len(values))  # so that equal dots all show
-            axes.plot(values, heights, "o", color=SKY, markersize=4)
-            axes.vlines(np.mean(values), row - 0.35, row + 0.35, color="black", zorder=3)
-            beside = axes.get_yaxis_transform()
-            axes.text(1.01, row, f"{np.mean(values):.0f}", va="center", transform=beside)
-        axes.set_yticks(range(len(rows)), list(rows))
-        axes.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
-    caption = "Dot: one seed. Bar and number: the mean."
-    grid[0, 0].set_title(caption, size=9, color=GREY, loc="left")
-    show(figure, f"{alt} {caption}")
 
 
 def network_diagram() -> None:

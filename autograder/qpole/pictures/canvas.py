@@ -3,23 +3,26 @@
 import base64
 import html
 import io
+from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 
 from qpole.display import in_notebook, show_rich
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-BLUE, RED, GREEN, PINK, ORANGE, SKY = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-)
-COLOURS = (BLUE, RED, GREEN, PINK, ORANGE, SKY)
-DASHES = ("-", "--", "-.", ":")
+BLUE, RED, GREEN = "#0072b2", "#d55e00", "#009e73"
+PINK, ORANGE, SKY = "#cc79a7", "#e69f00", "#56b4e9"
 GREY = "#666666"
 DPI = 100
+CENTRED = {"ha": "center", "va": "center"}
+Point = tuple[float, float]
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    """A colour and a dash for each series. None is dotted, as the charts' thin guides are."""
+    colours = cycle((BLUE, RED, GREEN, "black", PINK, ORANGE, SKY))
+    dashes = cycle(("-", "--", "-.", (0, (7, 1.5))))
+    return ({"color": colour, "linestyle": dash} for colour, dash in zip(colours, dashes))
 
 
 def canvas(
@@ -32,6 +35,17 @@ def canvas(
     for one in figure.axes:
         one.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def draw_arrow(axes: Any, start: Point, end: Point, gap: float = 16, colour: str = "black") -> None:
+    """An arrow that stops `gap` points short of each end."""
+    style = {"arrowstyle": "-|>", "color": colour, "shrinkA": gap, "shrinkB": gap}
+    axes.annotate("", end, start, arrowprops=style)
+
+
+def draw_node(axes: Any, place: Point, text: str, shape: str = "circle", size: int = 12) -> None:
+    box = {"boxstyle": f"{shape},pad=0.45", "facecolor": "white", "linewidth": 1.3}
+    axes.text(*place, text, size=size, bbox=box, **CENTRED)
 
 
 def png_of(figure: Any) -> bytes:

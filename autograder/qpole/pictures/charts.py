@@ -1,13 +1,14 @@
 """General charts. `alt` describes the figure to someone who cannot see it."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from qpole.pictures.canvas import BLUE, COLOURS, DASHES, GREY, canvas, show
+from qpole.pictures.canvas import GREY, canvas, line_styles, show
+
+FEW = 16  # a line with no more points than this has a dot at each
 
 
 def lines(
@@ -22,8 +23,8 @@ def lines(
     """One line per series, against `x` or 0, 1, 2, ... `levels` are thin horizontal guides."""
     figure, axes = canvas()
     _draw_levels(axes, levels)
-    for (name, values), colour, dash in zip(series.items(), cycle(COLOURS), cycle(DASHES)):
-        _draw_line(axes, x, values, color=colour, linestyle=dash, label=name)
+    for (name, values), style in zip(series.items(), line_styles()):
+        _draw_line(axes, x, values, label=name, **style)
     _label(axes, x, xlabel=x_label, ylabel=y_label, **axis)
     figure.legend(loc="outside right upper", frameon=False)
     show(figure, alt)
@@ -48,10 +49,10 @@ def bands(
     summary, meaning = _BANDS[middle]
     figure, axes = canvas(size=(7.5, 3.4))
     _draw_levels(axes, levels)
-    for (name, curves), colour, dash in zip(groups.items(), cycle(COLOURS), cycle(DASHES)):
+    for (name, curves), style in zip(groups.items(), line_styles()):
         low, centre, high = summary(np.asarray(curves, dtype=float))
-        positions = _draw_line(axes, x, centre, color=colour, linestyle=dash, label=name)
-        axes.fill_between(positions, low, high, color=colour, alpha=0.2, linewidth=0)
+        positions = _draw_line(axes, x, centre, label=name, **style)
+        axes.fill_between(positions, low, high, color=style["color"], alpha=0.2, linewidth=0)
     counts = " or ".join(map(str, sorted({len(curves) for curves in groups.values()})))
     caption = f"Line: the {middle} of {counts} seeds. Band: {meaning}."
     axes.set_title(caption, size=9, color=GREY, loc="left")
@@ -85,13 +86,13 @@ _BANDS = {
 
 def _draw_levels(axes: Any, levels: Sequence[float]) -> None:
     for level in levels:
-        axes.axhline(level, color=GREY, linewidth=0.7, linestyle=":")
+        axes.axhline(level, color=GREY, linewidth=1.2, linestyle=":")
 
 
 def _draw_line(axes: Any, x: Sequence[float] | None, values: Any, **style: Any) -> Sequence[float]:
     """Draw `values`, with dots if they are few, and return their positions."""
     positions = range(len(values)) if x is None else x
-    axes.plot(positions, values, marker="o" if len(values) <= 16 else "", markersize=4, **style)
+    axes.plot(positions, values, marker="o" if len(values) <= FEW else "", markersize=4, **style)
     return positions
 
 
@@ -100,13 +101,19 @@ def _label(axes: Any, x: Sequence[float] | None, **axis: Any) -> None:
     whole = x is None or all(isinstance(one, Integral) for one in x)
     if axes.get_xscale() == "linear" and whole and "xticks" not in axis:
         axes.locator_params("x", integer=True)
+    if axes.get_xscale() == "log" and x is not None and len(x) <= FEW and "xticks" not in axis:
+        axes.set_xticks(x, [f"{one:,g}" for one in x])
+        axes.set_xticks([], minor=True)
+    if axes.get_yscale() == "log":  # plain numbers, where Matplotlib writes a few powers of ten
+        axes.yaxis.get_major_locator().set_params(subs=(1, 3))
+        axes.yaxis.set(major_formatter="{x:,g}", minor_formatter="")
 
 
 def draw_histograms(axes: Any, groups: Mapping[str, Any], edges: Any) -> None:
-    for (name, values), colour, dash in zip(groups.items(), cycle(COLOURS), cycle(DASHES)):
+    for (name, values), style in zip(groups.items(), line_styles()):
         counts, _ = np.histogram(values, edges)
-        axes.stairs(counts, edges, fill=True, color=colour, alpha=0.25)
-        axes.stairs(counts, edges, color=colour, linestyle=dash, linewidth=1.5, label=name)
+        axes.stairs(counts, edges, fill=True, color=style["color"], alpha=0.25)
+        axes.stairs(counts, edges, linewidth=1.5, label=name, **style)
     axes.legend(frameon=False)
 
 
@@ -119,25 +126,4 @@ def histograms(groups: Mapping[str, Any], x_label: str, y_label: str, alt: str) 
         axes, groups, np.arange(everything.min() - 0.5, everything.max() + width, width)
     )
     axes.set(xlabel=x_label, ylabel=y_label)
-    show(figure, alt)
-
-
-def intervals(panels: Mapping[str, Mapping[str, Sequence[float]]], alt: str) -> None:
-    """A panel per axis label, of rows (estimate, low, high). The first row is the baseline."""
-    height = 1 + 0.3 * max(map(len, panels.values()))
-    figure, grid = canvas(1, len(panels), (8.5, height), sharey=True, squeeze=False)
-    for axes, (label, rows) in zip(grid[0], panels.items()):
-        middle, low, high = np.array(list(rows.values()), dtype=float).T
-        axes.axvspan(low[0], high[0], color=GREY, alpha=0.2)
-        axes.errorbar(
-            middle,
-            list(rows),
-            xerr=[middle - low, high - middle],
-            fmt="o",
-            color=BLUE,
-            markersize=4,
-            capsize=3,
-        )
-        axes.set(xlabel=label, xlim=(0, None), ylim=(len(rows) - 0.5, -0.5))
-        axes.grid(axis="y", alpha=0.25)
     show(figure, alt)

@@ -5,19 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from qpole.pictures.canvas import BLUE, GREY, RED, canvas, show
+from qpole.pictures.canvas import BLUE, CENTRED, GREY, RED, Point, canvas, show
 
-Point = tuple[float, float]
 ARROWS = "←→↑↓"  # in the order of the actions' numbers
-_CENTRED = {"ha": "center", "va": "center"}
-_FAINT = "#c4c4c4"
+_FAINT = "#999999"
 
 
 def agent_loop() -> None:
     figure, axes = canvas(size=(7, 2.3))
     box = {"boxstyle": "round,pad=0.8", "facecolor": "white", "linewidth": 1.5}
-    axes.text(-2, 0, "Agent\n(your code)", size=12, bbox=box, **_CENTRED)
-    axes.text(2, 0, "Environment\n(cart and pole)", size=12, bbox=box, **_CENTRED)
+    axes.text(-2, 0, "Agent\n(your code)", size=12, bbox=box, **CENTRED)
+    axes.text(2, 0, "Environment\n(cart and pole)", size=12, bbox=box, **CENTRED)
     for side, colour, label in (
         (1, BLUE, "1. an action: push left or push right"),
         (-1, RED, "2. a reward, and the next observation"),
@@ -25,8 +23,8 @@ def agent_loop() -> None:
         arrow = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "mutation_scale": 18}
         arrow["connectionstyle"] = "arc3,rad=-0.18"
         axes.annotate("", (1.8 * side, 0.47 * side), (-1.8 * side, 0.47 * side), arrowprops=arrow)
-        axes.text(0, 1.05 * side, label, color=colour, size=11, **_CENTRED)
-    axes.text(0, 0, "one step", color=GREY, **_CENTRED)
+        axes.text(0, 1.05 * side, label, color=colour, size=11, **CENTRED)
+    axes.text(0, 0, "one step", color=GREY, **CENTRED)
     axes.set(xlim=(-3.3, 3.3), ylim=(-1.2, 1.2))
     axes.set_axis_off()
     show(
@@ -62,17 +60,17 @@ def _draw_backup(axes: Any, opens: str, if_open: str, if_shut: str) -> None:
     branch(root, exit_, opens, "s", opens, 15)
     branch(root, stay, "black", "o", "white", 18)
     axes.plot(*root, "o", color="black", markersize=8)
-    axes.text(0, 2.22, "state 4, right", **_CENTRED)
+    axes.text(0, 2.22, "state 4, right", **CENTRED)
     axes.text(-0.72, 1.62, f"{if_open}\nreward 1", color=opens, ha="right", va="center")
     axes.text(0.72, 1.62, f"{if_shut}\nreward 0", va="center")
-    axes.text(-1, 0.68, "the exit", color=opens, **_CENTRED)
+    axes.text(-1, 0.68, "the exit", color=opens, **CENTRED)
     axes.text(1.25, 1, "state 4", va="center")
     for x, action in ((0.4, "left"), (1.6, "right")):
         branch(stay, (x, 0), "black", "o", "black", 8)
-        axes.text(x, -0.22, action, **_CENTRED)
+        axes.text(x, -0.22, action, **CENTRED)
     across = np.linspace(-1, 1, 20)
     axes.plot(1 + 0.27 * across, 0.47 + 0.08 * across**2, color=BLUE)
-    axes.text(1, 0.3, "max", color=BLUE, **_CENTRED)
+    axes.text(1, 0.3, "max", color=BLUE, **CENTRED)
     axes.set(xlim=(-2.2, 2.2), ylim=(-0.4, 2.4))
     axes.set_axis_off()
 
@@ -96,7 +94,7 @@ def values_and_arrows(
         axes.pcolormesh(grid, cmap="Blues", vmin=0, vmax=2, edgecolors=GREY, linewidth=0.5)
         for state, row in enumerate(table):
             y, x = divmod(state, columns)
-            axes.text(x + 0.5, y + 0.55, ends.get(state) or _best_of(row), **_CENTRED)
+            axes.text(x + 0.5, y + 0.55, ends.get(state) or _best_of(row), **CENTRED)
             axes.text(x + 0.05, y + 0.07, state, size=7, va="top")
         axes.set(xlim=(-0.02, columns + 0.02), ylim=(rows + 0.02, -0.02))
         axes.set_title(title, size=10, loc="left")

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from qpole.pictures.canvas import GREEN, GREY, RED, canvas, show
+from qpole.experiments.mazes import MOVES
+from qpole.pictures.canvas import GREEN, GREY, canvas, show
 
 LAKE = ("S...", ".H.H", "...H", "H..G")
-MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # (row, column) for FrozenLake's left, down, right, up
 _ENDS = {"H": "hole", "G": "goal"}
 _PLACES = {"S": "start", "P": "parcel", "D": "door"}
 
@@ -43,7 +43,8 @@ def value_grids(
                 axes.text(column - 0.45, row - 0.45, str(state), va="top", size=7)
             if mark in _PLACES:
                 text = _PLACES[mark] if in_words else mark
-                axes.text(column + 0.45, row - 0.45, text, ha="right", va="top", size=8, color=RED)
+                corner = column + 0.45, row - 0.45
+                axes.text(*corner, text, ha="right", va="top", size=8, weight="bold")
         axes.set(xticks=np.arange(shape[1] + 1) - 0.5, yticks=np.arange(shape[0] + 1) - 0.5)
         axes.tick_params(length=0, labelbottom=False, labelleft=False)
         axes.grid(color="grey", linewidth=0.5)

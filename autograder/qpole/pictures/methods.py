@@ -1,22 +1,16 @@
 """Diagrams of how the learners work: an episode's transitions, three targets, and the parts."""
 
-from typing import Any
-
-from qpole.pictures.canvas import BLUE, GREEN, GREY, RED, canvas, show
-
-Point = tuple[float, float]
-_CENTRED = {"ha": "center", "va": "center"}
-
-
-def draw_arrow(axes: Any, start: Point, end: Point, gap: float = 16, colour: str = "black") -> None:
-    """An arrow that stops `gap` points short of each end."""
-    style = {"arrowstyle": "-|>", "color": colour, "shrinkA": gap, "shrinkB": gap}
-    axes.annotate("", end, start, arrowprops=style)
-
-
-def draw_node(axes: Any, place: Point, text: str, shape: str = "circle", size: int = 12) -> None:
-    box = {"boxstyle": f"{shape},pad=0.45", "facecolor": "white", "linewidth": 1.3}
-    axes.text(*place, text, size=size, bbox=box, **_CENTRED)
+from qpole.pictures.canvas import (
+    BLUE,
+    CENTRED,
+    GREEN,
+    GREY,
+    RED,
+    canvas,
+    draw_arrow,
+    draw_node,
+    show,
+)
 
 
 def transitions() -> None:
@@ -25,15 +19,15 @@ def transitions() -> None:
     for step, (reward, colour) in enumerate(zip(("0", "0", "−1"), (BLUE, GREEN, RED))):
         draw_node(axes, (step, 0), f"$o_{step}$")
         draw_arrow(axes, (step, 0), (step + 1, 0), gap=18)
-        axes.text(step + 0.5, 0.3, f"action $a_{step}$\nreward {reward}", **_CENTRED)
+        axes.text(step + 0.5, 0.3, f"action $a_{step}$\nreward {reward}", **CENTRED)
         level = -0.5 - 0.14 * (step % 2)
         ends = [step - 0.08, step + 1.08]
         axes.plot(ends, [level, level], "|-", color=colour, linewidth=2, markersize=8)
         learned = f"update {step + 1}\n$(o_{step}, a_{step},$ {reward}$, o_{step + 1})$"
-        axes.text(step + 0.5, level - 0.3, learned, color=colour, **_CENTRED)
+        axes.text(step + 0.5, level - 0.3, learned, color=colour, **CENTRED)
     draw_node(axes, (3, 0), "$o_3$", "square")
-    axes.text(0, 0.48, "reset", color=GREY, **_CENTRED)
-    axes.text(3, 0.48, "terminated", color=GREY, **_CENTRED)
+    axes.text(0, 0.48, "reset", color=GREY, **CENTRED)
+    axes.text(3, 0.48, "terminated", color=GREY, **CENTRED)
     axes.set(xlim=(-0.3, 3.3), ylim=(-1.2, 0.65))
     axes.set_axis_off()
     show(
@@ -60,8 +54,8 @@ def target_backups() -> None:
             colour = BLUE if weight else "#b0b0b0"
             axes.plot([0, side], [1, 0], color=colour, linewidth=1 + 3 * weight)
             axes.plot(side, 0, "o", color=colour, markersize=10)
-            axes.text(1.15 * side, 0.62, f"weight {weight:g}", color=GREY, **_CENTRED)
-            axes.text(side, -0.3, f"$Q(s', {action}) = {value}$", **_CENTRED)
+            axes.text(1.15 * side, 0.62, f"weight {weight:g}", color=GREY, **CENTRED)
+            axes.text(side, -0.3, f"$Q(s', {action}) = {value}$", **CENTRED)
         axes.set(xlim=(-1.9, 1.9), ylim=(-0.5, 2.25))
         axes.set_title(title, size=10)
         axes.set_axis_off()
@@ -84,13 +78,13 @@ def parts_and_signs() -> None:
     figure, axes = canvas(size=(8, 2.3))
     for place, (part, sign) in enumerate(signs.items()):
         draw_node(axes, (place, 0), part, "round", size=11)
-        axes.text(place, -0.75, sign, color=BLUE, **_CENTRED)
+        axes.text(place, -0.75, sign, color=BLUE, **CENTRED)
         axes.plot([place, place], [-0.5, 0], ":", color=BLUE)
     for place, passed in enumerate(("row", "step", "target")):
         draw_arrow(axes, (place, 0), (place + 1, 0), gap=42)
-        axes.text(place + 0.5, 0.16, passed, color=GREY, size=9, **_CENTRED)
+        axes.text(place + 0.5, 0.16, passed, color=GREY, size=9, **CENTRED)
     axes.plot([-0.35, 3.35], [-1.15, -1.15], "|-", color=RED)
-    axes.text(1.5, -1.35, "rows changed: every part affects it", color=RED, **_CENTRED)
+    axes.text(1.5, -1.35, "rows changed: every part affects it", color=RED, **CENTRED)
     axes.set(xlim=(-0.5, 3.5), ylim=(-1.5, 0.4))
     axes.set_axis_off()
     show(figure, "Four parts in a chain, each with its sign. Rows changed depends on all four.")

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from qpole.pictures.canvas import COLOURS, DASHES, GREY, canvas, show
-from qpole.pictures.methods import draw_arrow, draw_node
+from qpole.pictures.canvas import CENTRED, GREY, canvas, draw_arrow, draw_node, line_styles, show
 
 ROWS, COLUMNS = 4, 12
 START, GOAL = 36, 47
@@ -15,7 +14,7 @@ ARROWS = "↑→↓←"  # in the order of the cliff's actions
 
 def _draw_cliff(axes: Any) -> None:
     axes.fill_between([0.5, COLUMNS - 1.5], ROWS - 1.5, ROWS - 0.5, color=GREY)
-    axes.text(COLUMNS / 2 - 0.5, ROWS - 1, "the cliff", color="white", ha="center", va="center")
+    axes.text(COLUMNS / 2 - 0.5, ROWS - 1, "the cliff", color="white", **CENTRED)
     axes.set(xlim=(-0.5, COLUMNS - 0.5), ylim=(ROWS - 0.5, -0.5), aspect=1)
 
 
@@ -24,11 +23,11 @@ def cliff_routes(routes: Mapping[str, Sequence[int]]) -> None:
     figure, axes = canvas(size=(7.5, 2.9))
     _draw_cliff(axes)
     for column, word in ((0, "start"), (COLUMNS - 1, "goal")):
-        axes.text(column, ROWS - 0.68, word, ha="center", va="center")
+        axes.text(column, ROWS - 0.68, word, **CENTRED)
     said = []
-    for i, (name, states) in enumerate(routes.items()):
+    for i, ((name, states), style) in enumerate(zip(routes.items(), line_styles())):
         row, column = np.array(np.divmod(states, COLUMNS)) + 0.1 * (i - 1)
-        axes.plot(column, row, color=COLOURS[i], linestyle=DASHES[i], linewidth=2, label=name)
+        axes.plot(column, row, linewidth=2, label=name, **style)
         ending = f"takes {len(states) - 1} steps" if states[-1] == GOAL else "never arrives"
         said.append(f"{name} {ending}")
     axes.set(xticks=range(COLUMNS), yticks=range(ROWS), xlabel="column", ylabel="row")
@@ -53,8 +52,8 @@ def cliff_values(tables: Mapping[str, np.ndarray]) -> None:
         for state in walked:
             row, column = divmod(state, COLUMNS)
             text = f"{ARROWS[table[state].argmax()]}\n{values[state]:.0f}"
-            axes.text(column, row, text, ha="center", va="center")
-        axes.text(COLUMNS - 1, ROWS - 1, "goal", ha="center", va="center")
+            axes.text(column, row, text, **CENTRED)
+        axes.text(COLUMNS - 1, ROWS - 1, "goal", **CENTRED)
         axes.set_title(name, size=10, loc="left")
         axes.set_axis_off()
     starts = (f"{table[START].max():.0f} ({name})" for name, table in tables.items())
