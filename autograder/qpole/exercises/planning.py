@@ -206,7 +206,9 @@ class _Sweeps(_OnModel):
         try:
             super().observe(lambda mdp, *others: piece(LimitedModel(mdp), *others), seen)
         except EndlessSweeps as error:
-            raise OutOfTime(arm=False).with_traceback(error.__traceback__) from None
+            stop = OutOfTime(arm=False)
+            stop.args = error.args  # the search for a line goes on after a stop with a message
+            raise stop.with_traceback(error.__traceback__) from None
 
 
 def _problems(rng: np.random.Generator) -> list[tuple[MDP, float, str]]:

@@ -117,6 +117,8 @@ def _other_arguments(call: ast.Call, scope: Scope) -> Iterator[Edit]:
         others = [other for other in keywords if other is not keyword]
         yield passing(1.2, given, others)
         yield passing(1.3, [*given, keyword.value], others)
+    if called_name(call) == "pop" and not given:
+        yield passing(1.3, [filled("0")])
     if len(given) > 1:
         yield passing(1.0, [*given[:-2], ast.Tuple(given[-2:], ast.Load())])
     for word in sorted(scope.keywords) if given else ():

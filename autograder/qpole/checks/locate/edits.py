@@ -39,3 +39,4 @@ class Edit(NamedTuple):
     new: Callable[[], Tree]  # most edits are never tried, so it is made only when needed
     line: int = 0  # by default, that of `old`
     slip: str | None = None  # a key of `slips.SLIPS` that is true of the code if this edit works
+    is_transplant: bool = False

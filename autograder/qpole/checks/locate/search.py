@@ -3,6 +3,7 @@
 The stages run in a fixed order, from the likeliest repairs to the least likely.
 """
 
+import ast
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from qpole.checks.locate.edits import Kind
 from qpole.checks.locate.program import Draft
 from qpole.checks.locate.proposals import ANY, COMMON, LIKELY, UNLIKELY, Proposal, proposals
 from qpole.checks.locate.transplants import answer_functions
+from qpole.checks.locate.trees import Tree, parents_in, replaced, statements_in
 from qpole.checks.locate.trials import BudgetSpent, Trials
 
 CLOSE = 0.06  # repairs whose costs are this close are equally likely
@@ -27,7 +29,7 @@ class Repair:
     """Where a fault is. Each of `choices` would do, and the likeliest comes first."""
 
     choices: list[Proposal]
-    second: Proposal | None = None  # for another fault, made after the first choice
+    second: Proposal | None = None  # for another fault, made before or after the choice
     partly: bool = False  # whether the choice only comes nearer, and so may be of the wrong kind
 
     @property
@@ -45,8 +47,10 @@ class Repair:
 class _Attempt:
     """A draft that fails a case, and what is known so far of the edits to it."""
 
-    def __init__(self, search: "Search", draft: Draft, case: Case) -> None:
-        self.search, self.trials, self.draft, self.case = search, search.trials, draft, case
+    def __init__(self, search: "Search", case: Case, step: Proposal | None = None) -> None:
+        """The draft is the student's own, or what a first `step` has made of it."""
+        self.search, self.trials, self.case, self.step = search, search.trials, case, step
+        self.draft = step.after if step else search.draft
         self.tried: dict[Proposal, float] = {}  # how near each came on `case`
         self.repairing: dict[Proposal, float] = {}  # with their costs, detours included
 
@@ -71,13 +75,29 @@ class _Attempt:
                 continue
             near = self.trials.nearness(proposal.after, self.case, briefly=True)
             if near == 1 and self.search.passes(proposal.after):
-                if len(proposal.bypassed) <= 1:
+                if len(proposal.bypassed) <= 1 and not self._takes_over(proposal):
                     self.repairing[proposal] = proposal.cost + self._detours(proposal)
             else:
                 self.tried[proposal] = near
         best = min(self.repairing.values(), default=ANY)
         ranked = sorted(self.repairing, key=self.repairing.__getitem__)
         return [p for p in ranked if best <= limit and self.repairing[p] <= best + CLOSE]
+
+    def _takes_over(self, proposal: Proposal) -> bool:
+        """Whether a part of the answer has made some logic of the student's unnecessary.
+
+        Such an edit would work wherever the fault is, so it says nothing about the place.
+        """
+        if not any(one and one.edit.is_transplant for one in (self.step, proposal)):
+            return False
+        parents = parents_in(proposal.function)
+        for statement in filter(_is_logic, statements_in(proposal.function)):
+            shorter = replaced(parents, statement, ast.Pass())
+            draft = tuple(shorter if f is proposal.function else f for f in proposal.after)
+            near = self.trials.nearness(draft, self.case, briefly=True)
+            if near == 1 and self.search.passes(draft):
+                return True
+        return False
 
     def _detours(self, proposal: Proposal) -> float:
         """What it costs that an edit leaves a line without effect, or a branch never taken."""
@@ -87,6 +107,13 @@ class _Attempt:
             inside = proposal.scope.expressions_in(branch.body)
             detours += bool(inside) and reached.keys().isdisjoint(inside)
         return DETOUR * detours
+
+
+def _is_logic(statement: Tree) -> bool:
+    """A branch, a loop or a running total, but not a guard against bad input."""
+    is_guard = any(isinstance(inner, ast.Raise) for inner in statements_in(statement))
+    kinds = (ast.If, ast.For, ast.While, ast.AugAssign, ast.FunctionDef)
+    return isinstance(statement, kinds) and not is_guard
 
 
 class Search:
@@ -100,7 +127,7 @@ class Search:
         self.wanted = [one for one in trials.cases if one.part in parts]
         self.alike = [one for one in self.wanted if one.part == case.part and not one.costly]
         self.hardest = sorted(self.wanted, key=lambda one: (one.part != case.part, one.costly))
-        self.first = _Attempt(self, self.draft, case)
+        self.first = _Attempt(self, case)
         self.seconds: dict[Proposal, _Attempt] = {}
         self.gains: dict[Proposal, float] = {}
 
@@ -150,9 +177,12 @@ class Search:
                 case = self.trials.first_failing(step.after, self.wanted)
                 if case is None or step.bypassed:
                     continue
-                self.seconds[step] = _Attempt(self, step.after, case)
+                self.seconds[step] = _Attempt(self, case, step)
             found = self.seconds[step].repairs(limit, ties=False)
             if found and not found[0].bypassed:
+                # The place of an unlikely edit is less sure than that of the one which follows it.
+                if step.cost > LIKELY >= found[0].cost:
+                    return Repair(found[:1], step)
                 return Repair([step], found[0])
         return None
 

@@ -64,6 +64,8 @@ def statement_edits(statement: Tree, scope: Scope) -> Iterator[Edit]:
         case ast.Break() | ast.Continue() | ast.Pass():
             yield becomes(1.1, Kind.EXTRA, ast.Break())
             yield becomes(1.1, Kind.EXTRA, ast.Continue())
+        case ast.For(body=body):
+            yield becomes(1.6, Kind.EXTRA, body)
         case ast.If(test=test, body=body, orelse=orelse):
             yield becomes(1.6, Kind.CONDITION, body)
             yield becomes(1.8, Kind.CONDITION, ast.While(test, body, []))

@@ -67,7 +67,7 @@ class Donor:
             match statement:
                 case ast.Return(value=ast.Name(id=result)) if result not in names_in(new):
                     continue
-            yield edit
+            yield edit._replace(is_transplant=True)
 
     def _replacements(self, statement: Tree) -> Iterator[tuple[Edit, Tree]]:
         scope = self.scope
@@ -92,8 +92,8 @@ class Donor:
 
     def additions(self, statement: Tree) -> Iterator[Edit]:
         for new in self.missing:
-            yield Edit(2.9, Kind.MISSING, statement, partial(list, (new, statement)))
-            yield Edit(3.0, Kind.MISSING, statement, partial(list, (statement, new)))
+            for cost, both in ((2.9, (new, statement)), (3.0, (statement, new))):
+                yield Edit(cost, Kind.MISSING, statement, partial(list, both), is_transplant=True)
 
     def _expressions(self) -> list[tuple[int, Tree]]:
         kinds = (ast.Call, ast.BinOp, ast.Compare, ast.BoolOp, ast.IfExp, ast.Subscript, ast.Tuple)

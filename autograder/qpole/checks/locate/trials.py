@@ -84,7 +84,9 @@ class Trials:
     def _observed(self, case: Case, turns: int) -> Behaviour:
         self.meter.turns_left = turns
         seen = observe(case, self.program.piece, self.running)
-        if seen.get("error", {}).get("type") == "OutOfTime":
+        error = seen.get("error")
+        # With a message, it is the case that has stopped the piece, and not the clock.
+        if error and error["type"] == "OutOfTime" and not error["message"]:
             raise BudgetSpent
         return seen
 
