@@ -314,6 +314,22 @@ def test_an_endless_loop_is_located():
     assert (verdict.mistake, verdict.lines) == ("endless", [5])
 
 
+def test_sweeps_that_never_settle_are_located():
+    source, lines = edited("value_iteration", "values - before", "values + before")
+    verdict = located("value_iteration", source)
+    assert (verdict.mistake, verdict.lines) == ("endless", lines)
+
+
+def test_a_line_is_not_blamed_because_the_whole_answer_would_fit_there():
+    source = """def lean_policy(observation):
+    push = 0
+    if abs(observation[2]) > 0:
+        push == 1
+    return push
+"""
+    assert located("lean_policy", source).lines in ([3], [4])
+
+
 def test_edited_copies_cannot_ask_for_anything_huge():
     names, rows = Meter().names(), [[1.0]]
     for refused in (

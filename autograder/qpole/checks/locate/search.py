@@ -88,8 +88,9 @@ class _Attempt:
 
         Such an edit would work wherever the fault is, so it says nothing about the place.
         """
-        if not any(one and one.edit.is_transplant for one in (self.step, proposal)):
-            return False
+        transplants = sum(one.edit.is_transplant for one in (self.step, proposal) if one)
+        if transplants != 1:
+            return transplants > 1  # two parts can make up a whole answer
         parents = parents_in(proposal.function)
         for statement in filter(_is_logic, statements_in(proposal.function)):
             shorter = replaced(parents, statement, ast.Pass())
@@ -160,11 +161,11 @@ class Search:
         yield self._pair(steps[:2], LIKELY)
         yield self._pair(steps[:12], COMMON)
         yield self._clear_step(steps)
-        yield self._single(ANY)
-        yield self._pair(steps[:2], UNLIKELY)
         # Two faults can hide each other, so that neither edit shows any gain alone.
         harmless = [step for step, near in self.first.tried.items() if near > 0]
         yield self._pair([step for step in harmless if step.cost < 1], LIKELY)
+        yield self._single(ANY)
+        yield self._pair(steps[:2], UNLIKELY)
         yield self._pair([step for step in harmless if step.cost <= COMMON], COMMON)
 
     def _single(self, limit: float) -> Repair | None:
