@@ -1,6 +1,6 @@
 """Mutate the reference's pieces, and list every mutant that still passes its check.
 
-python -m tests.long.mutation
+python -m tests.long.mutation [EXERCISE ...]
 
 A survivor fails the run unless it is in EQUIVALENT, with the reason why it behaves the same.
 """
@@ -190,6 +190,7 @@ def survives(exercise, source):
 if __name__ == "__main__":
     exercises = [e for e in EXERCISES.values() if not e.origin and e.id == e.own_name]
     exercises = [e for e in exercises if e.id not in JUDGED_BY_RESULTS]
+    exercises = [EXERCISES[name] for name in sys.argv[1:]] or exercises
     tried = [(label, survives(e, source)) for e in exercises for source, label in mutants(e)]
     survivors = [label for label, survived in tried if survived]
     print(f"{len(tried)} mutants, {len(survivors)} survivors")

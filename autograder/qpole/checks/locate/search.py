@@ -236,7 +236,7 @@ class Search:
         """With no repair found: the line whose edits come far nearer than any other line's."""
         steps = [step for step, gain in self.gains.items() if gain > 0 and not step.bypassed]
         best = max(steps, key=self.gains.__getitem__, default=None)
-        if best is None:
+        if best is None or best.edit.is_transplant:  # a part of the answer gains in any place
             return None
         rival = max((self.gains[step] for step in steps if step.line != best.line), default=0)
         return Repair([best], partly=True) if self.gains[best] > LEAD * rival + 0.5 else None

@@ -136,7 +136,7 @@ class RatesFixed(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(next_observation)
-        eta, gamma = (0.5, 0.99)
+        eta, gamma = 0.5, 0.99
         update_q_table(self.q_table, state, action, reward, next_state, terminated, eta, gamma)
 
 
@@ -145,7 +145,7 @@ class _(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(next_observation)
-        eta, gamma = (0.5, self.recipe.gamma)
+        eta, gamma = 0.5, self.recipe.gamma
         update_q_table(self.q_table, state, action, reward, next_state, terminated, eta, gamma)
 
 
@@ -154,7 +154,7 @@ class _(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(next_observation)
-        eta, gamma = (self.recipe.eta, 0.99)
+        eta, gamma = self.recipe.eta, 0.99
         update_q_table(self.q_table, state, action, reward, next_state, terminated, eta, gamma)
 
 
@@ -163,7 +163,7 @@ class ObservationsSwapped(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(next_observation)
-        eta, gamma = (self.recipe.eta, self.recipe.gamma)
+        eta, gamma = self.recipe.eta, self.recipe.gamma
         update_q_table(self.q_table, next_state, action, reward, state, terminated, eta, gamma)
 
 
@@ -175,7 +175,7 @@ class NextStateIsState(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(observation)
-        eta, gamma = (self.recipe.eta, self.recipe.gamma)
+        eta, gamma = self.recipe.eta, self.recipe.gamma
         update_q_table(self.q_table, state, action, reward, next_state, terminated, eta, gamma)
 
 
@@ -184,7 +184,7 @@ class FlagLost(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(next_observation)
-        eta, gamma = (self.recipe.eta, self.recipe.gamma)
+        eta, gamma = self.recipe.eta, self.recipe.gamma
         update_q_table(self.q_table, state, action, reward, next_state, False, eta, gamma)
 
 
@@ -233,7 +233,7 @@ class TableReplaced(Brain):
     def update_q_table(self, observation, action, reward, next_observation, terminated):
         state = self.digitize_state(observation)
         next_state = self.digitize_state(next_observation)
-        eta, gamma = (self.recipe.eta, self.recipe.gamma)
+        eta, gamma = self.recipe.eta, self.recipe.gamma
         self.q_table = update_q_table(
             self.q_table, state, action, reward, next_state, terminated, eta, gamma
         )

@@ -78,7 +78,7 @@ def _(observation):
 @RUN_EPISODE.mistake(says=OLD_STEP)
 def old_step(env, policy, seed):
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated = env.step(action)
@@ -90,7 +90,7 @@ def old_step(env, policy, seed):
 @RUN_EPISODE.mistake(says=OLD_RESET)
 def old_reset(env, policy, seed):
     observation = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -102,7 +102,7 @@ def old_reset(env, policy, seed):
 @RUN_EPISODE.mistake(says=TRUNCATION_IGNORED)
 def truncation_ignored(env, policy, seed):
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -114,7 +114,7 @@ def truncation_ignored(env, policy, seed):
 @RUN_EPISODE.mistake(says=TERMINATION_IGNORED)
 def termination_ignored(env, policy, seed):
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -126,7 +126,7 @@ def termination_ignored(env, policy, seed):
 @RUN_EPISODE.mistake(says=NEVER_ENDS)
 def never_ends(env, policy, seed):
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while True:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -138,7 +138,7 @@ def never_ends(env, policy, seed):
 @RUN_EPISODE.mistake(says=STALE_OBSERVATION)
 def stale_observation(env, policy, seed):
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         _, _, terminated, truncated, _ = env.step(action)
@@ -151,7 +151,7 @@ def stale_observation(env, policy, seed):
 def needs_both_flags(env, policy, seed):
     """This stops only when both flags are true at once. Either one ends the episode."""
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -165,7 +165,7 @@ def seed_unused(env, policy, seed):
     """The reset does not get the seed, so the same seed would start from a different place each
     time."""
     observation, _ = env.reset()
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -178,7 +178,7 @@ def seed_unused(env, policy, seed):
 def one_short(env, policy, seed):
     """The count is one too low. Every step counts, the first and the last included."""
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -191,7 +191,7 @@ def one_short(env, policy, seed):
 def one_over(env, policy, seed):
     """The count is one too high. No step has been taken when the reset returns."""
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)
@@ -205,7 +205,7 @@ def sums_rewards(env, policy, seed):
     """This adds up the rewards. That equals the number of steps only in a task that pays
     1 for each step."""
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, reward, terminated, truncated, _ = env.step(action)
@@ -218,7 +218,7 @@ def sums_rewards(env, policy, seed):
 def stops_at_once(env, policy, seed):
     """This leaves after one step, whatever the flags say. Is the `return` inside the loop?"""
     observation, _ = env.reset(seed=seed)
-    steps, done = (0, False)
+    steps, done = 0, False
     while not done:
         action = policy(observation)
         observation, _, terminated, truncated, _ = env.step(action)

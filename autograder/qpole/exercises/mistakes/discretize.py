@@ -318,7 +318,7 @@ def four_variables(observation, edges):
 def digits_summed(digits, sizes):
     """This just adds the digits, so different states such as (1, 0) and (0, 1) share a row. Each
     position needs its own weight."""
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit
         stride *= size
@@ -334,7 +334,7 @@ def first_only(digits, sizes):
 @STATE_INDEX.mistake
 def order_reversed(digits, sizes):
     """The order is reversed: here the last variable has weight 1. The first should have it."""
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits[::-1], sizes[::-1]):
         index += digit * stride
         stride *= size
@@ -343,7 +343,7 @@ def order_reversed(digits, sizes):
 
 @order_reversed.also
 def _(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits[::-1], sizes):
         index += digit * stride
         stride *= size
@@ -354,7 +354,7 @@ def _(digits, sizes):
 def fixed_base(digits, sizes):
     """This uses the same base for every position, whatever `sizes` says. That works only while
     every variable has that many bins."""
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride *= 6
@@ -363,7 +363,7 @@ def fixed_base(digits, sizes):
 
 @fixed_base.also
 def _(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride *= 10
@@ -372,7 +372,7 @@ def _(digits, sizes):
 
 @fixed_base.also
 def _(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride *= sizes[0]
@@ -381,7 +381,7 @@ def _(digits, sizes):
 
 @fixed_base.also
 def _(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride *= max(sizes)
@@ -390,7 +390,7 @@ def _(digits, sizes):
 
 @fixed_base.also
 def _(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride *= len(sizes)
@@ -401,7 +401,7 @@ def _(digits, sizes):
 def base_too_small(digits, sizes):
     """The base is one less than the size, so neighbouring states share a row. A variable with
     `size` bins has `size` digits, from 0 up."""
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride *= size - 1
@@ -427,7 +427,7 @@ def _(digits, sizes):
 def weight_one_step_early(digits, sizes):
     """Each weight already includes the digit's own size, so the first digit does not have weight 1.
     Use the weight first, and grow it afterwards."""
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride * size
         stride *= size
@@ -438,7 +438,7 @@ def weight_one_step_early(digits, sizes):
 def weight_not_accumulated(digits, sizes):
     """A digit's weight is a single size here. It has to grow: it is the product of all the sizes
     before it."""
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * stride
         stride = size
@@ -447,7 +447,7 @@ def weight_not_accumulated(digits, sizes):
 
 @weight_not_accumulated.also
 def _(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits, sizes):
         index += digit * size
         stride *= size
@@ -456,7 +456,7 @@ def _(digits, sizes):
 
 @STATE_INDEX.mistake(says=FOUR_VARIABLES, fails_only="count")
 def four_variables(digits, sizes):
-    index, stride = (0, 1)
+    index, stride = 0, 1
     for digit, size in zip(digits[:4], sizes):
         index += digit * stride
         stride *= size

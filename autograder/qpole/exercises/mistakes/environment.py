@@ -160,7 +160,7 @@ def resets_to_one(streak, steps, success_steps):
 class OldStep(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated = self.env.step(action)
@@ -176,7 +176,7 @@ class OldStep(Environment):
 class OldReset(Environment):
     def train_episode(self, episode):
         observation = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -192,7 +192,7 @@ class OldReset(Environment):
 class TruncationIgnored(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -208,7 +208,7 @@ class TruncationIgnored(Environment):
 class TerminationIgnored(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -224,7 +224,7 @@ class TerminationIgnored(Environment):
 class _(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -240,7 +240,7 @@ class _(Environment):
 class NeverEnds(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while True:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -256,7 +256,7 @@ class NeverEnds(Environment):
 class _(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         for _ in range(self.recipe.max_steps):
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -272,7 +272,7 @@ class _(Environment):
 class StaleObservation(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -290,7 +290,7 @@ class AdvancedTooEarly(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -311,7 +311,7 @@ class DoneForTerminated(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -329,7 +329,7 @@ class FallNotReported(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -345,7 +345,7 @@ class FallNotReported(Environment):
 class _(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -364,7 +364,7 @@ class LastStepUnlearned(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -386,7 +386,7 @@ class LearnsOnlyAtTheEnd(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -407,7 +407,7 @@ class NeverLearns(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -424,7 +424,7 @@ class LearnsTwice(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -441,7 +441,7 @@ class LearnsTwice(Environment):
 class _(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -464,7 +464,7 @@ class GymnasiumReward(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, paid, terminated, truncated, _ = self.env.step(action)
@@ -483,29 +483,13 @@ class TimeLimitUnpaid(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
             steps += 1
             done = terminated or truncated
             reward = shape_reward(steps, terminated, self.recipe.success_steps)
-            self.agent.update_q_function(observation, action, reward, next_observation, terminated)
-            observation = next_observation
-        return steps
-
-
-@TimeLimitUnpaid.also
-class _(Environment):
-    def train_episode(self, episode):
-        observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
-        while not done and steps < self.recipe.max_steps:
-            action = self.agent.get_action(observation, episode)
-            next_observation, _, terminated, truncated, _ = self.env.step(action)
-            steps += 1
-            done = terminated
-            reward = shape_reward(steps, done, self.recipe.success_steps)
             self.agent.update_q_function(observation, action, reward, next_observation, terminated)
             observation = next_observation
         return steps
@@ -518,7 +502,7 @@ class StepsCountedLate(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -534,7 +518,7 @@ class StepsCountedLate(Environment):
 class _(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -550,7 +534,7 @@ class _(Environment):
 class _(Environment):
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (-1, False)
+        steps, done = -1, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -569,7 +553,7 @@ class SameSeedEveryEpisode(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -587,7 +571,7 @@ class NewSeedEveryEpisode(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed + episode)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -605,7 +589,7 @@ class NeverSeeded(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset()
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -624,7 +608,7 @@ class StepForEpisode(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, steps)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -642,7 +626,7 @@ class EpisodesFromOne(Environment):
 
     def train_episode(self, episode):
         observation, _ = self.env.reset(seed=self.seed if episode == 0 else None)
-        steps, done = (0, False)
+        steps, done = 0, False
         while not done:
             action = self.agent.get_action(observation, episode + 1)
             next_observation, _, terminated, truncated, _ = self.env.step(action)
@@ -657,7 +641,7 @@ class EpisodesFromOne(Environment):
 @EpisodesFromOne.also
 class _(Environment):
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(1, self.recipe.max_episodes + 1):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -673,7 +657,7 @@ class StreakNeverTested(Environment):
     to the next, and on to the test that ends training."""
 
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -684,7 +668,7 @@ class StreakNeverTested(Environment):
 @StreakNeverTested.also
 class _(Environment):
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -697,7 +681,7 @@ class StreakOneOver(Environment):
     """Training needs one success more than `streak_goal` to stop. Reaching it is enough."""
 
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -713,7 +697,7 @@ class LastLengthLost(Environment):
     stop."""
 
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -728,7 +712,7 @@ class PlainPair(Environment):
     """`run` returns a plain pair. Put the two values in a `Result`, which names them."""
 
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -744,7 +728,7 @@ class StreakNeedsMaxSteps(Environment):
     `success_steps`."""
 
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)
@@ -759,7 +743,7 @@ class AlwaysSolved(Environment):
     """`solved` is true although the last episode ended before the streak reached its goal."""
 
     def run(self):
-        lengths, streak = ([], 0)
+        lengths, streak = [], 0
         for episode in range(self.recipe.max_episodes):
             steps = self.train_episode(episode)
             lengths.append(steps)

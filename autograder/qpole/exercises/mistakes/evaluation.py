@@ -165,7 +165,8 @@ def one_short(brain, env, seeds):
 def truncation_ignored(brain, env, seeds):
     lengths = []
     for seed in seeds:
-        (observation, _), terminated = (env.reset(seed=seed), False)
+        observation, _ = env.reset(seed=seed)
+        terminated = False
         lengths.append(0)
         while not terminated:
             action = brain.q_table[brain.digitize_state(observation)].argmax()
@@ -187,7 +188,6 @@ def not_the_mean(brain, env, seeds):
 
 @not_the_mean.also
 def _(brain, env, seeds):
-
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
 
@@ -197,7 +197,6 @@ def _(brain, env, seeds):
 
 @not_the_mean.also
 def _(brain, env, seeds):
-
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
 
@@ -207,7 +206,6 @@ def _(brain, env, seeds):
 
 @not_the_mean.also
 def _(brain, env, seeds):
-
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
 
@@ -228,7 +226,6 @@ def seeds_unused(brain, env, seeds):
 
 @seeds_unused.also
 def _(brain, env, seeds):
-
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
 
@@ -238,7 +235,6 @@ def _(brain, env, seeds):
 
 @seeds_unused.also
 def _(brain, env, seeds):
-
     def greedy(observation):
         return int(brain.q_table[brain.digitize_state(observation)].argmax())
 

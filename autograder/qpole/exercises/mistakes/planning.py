@@ -556,17 +556,6 @@ def one_state_decides(mdp, gamma):
             return values
 
 
-@one_state_decides.also
-def _(mdp, gamma):
-    values = np.zeros(len(mdp))
-    while True:
-        before = values.copy()
-        for state in range(len(mdp)):
-            values[state] = max(action_values(mdp, state, values, gamma))
-        if np.abs(values - before).min() < 1e-8:
-            return values
-
-
 @VALUE_ITERATION.mistake(says=TOO_FEW_SWEEPS, fails_only="slow")
 def too_few_sweeps(mdp, gamma):
     values = np.zeros(len(mdp))

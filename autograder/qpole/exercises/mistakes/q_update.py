@@ -121,11 +121,6 @@ def all_zero(num_states, num_actions, rng):
     return np.zeros((num_states, num_actions))
 
 
-@all_zero.also
-def _(num_states, num_actions, rng):
-    return rng.integers(0, 1, (num_states, num_actions))
-
-
 @MAKE_Q_TABLE.mistake(recognised_by=_spanning(lambda low, high: low < 0))
 def negative_values(num_states, num_actions, rng):
     """Some values are below zero. They should be spread evenly from 0 to 1: not from -1, and not in

@@ -93,22 +93,6 @@ def moved_on_too_early(env, q_table, policy, eta, gamma):
     return total
 
 
-@moved_on_too_early.also
-def _(env, q_table, policy, eta, gamma):
-    state, _ = env.reset()
-    action = policy(state)
-    total, done = 0.0, False
-    while not done:
-        next_state, reward, terminated, truncated, _ = env.step(action)
-        next_action = policy(next_state)
-        target = sarsa_target(reward, q_table[next_state], next_action, gamma, terminated)
-        q_table[next_state, next_action] += eta * (target - q_table[next_state, next_action])
-        state, action = next_state, next_action
-        total += reward
-        done = terminated or truncated
-    return total
-
-
 @SARSA_EPISODE.mistake
 def chooses_for_old_state(env, q_table, policy, eta, gamma):
     """The next action is chosen for the state that the agent has just left. It will be taken in the
