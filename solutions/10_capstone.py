@@ -123,8 +123,8 @@ r"""
 ### Exercise: `my_recipe`
 
 Set `my_recipe` to your best `Recipe(...)`, within the rules above. Write its settings out in the
-cell: a grader does not repeat your experiments, so it must not depend on them. The check tests the
-rules, and `score` prints your card and your points.
+cell: a grader may skip or stop your experiments, so the recipe must not depend on them. The check
+tests the rules, and `score` prints your card and your points.
 """
 
 # %% exercise="my_recipe" points=10 shown_with="reasons"

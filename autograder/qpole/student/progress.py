@@ -33,11 +33,18 @@ def progress_lines(folder: Path) -> Iterator[str]:
             states[path] = found
         else:
             started[found] = path
-    for work, marks in run_batch(list(started), partial(mark, seeds={}), Limits(), confined=False):
+    slowest_first = sorted(started, key=_is_scored, reverse=True)
+    for work, marks in run_batch(slowest_first, partial(mark, seeds={}), Limits(), confined=False):
         states[started[work]] = _state_of(started[work], work, marks)
     yield from (f"{path.stem:<16}{states[path].summary}" for path in paths)
     steps = [states[path].next_step for path in paths if states[path].next_step]
     yield f"\nNext: {steps[0]}" if steps else "\nEverything here is done."
+
+
+def _is_scored(work: StudentNotebook) -> bool:
+    """Whether it has a score, which trains many agents while the other lessons are checked."""
+    exercises = work.template.curriculum.exercises
+    return any(exercises[name].score for name in work.template.exercises)
 
 
 def _is_handout(path: Path) -> bool:
