@@ -199,6 +199,16 @@ def test_a_second_mistake_is_still_diagnosed():
     assert failure("update_q_table", *sources).mistake == "update_q_table.blend-reversed"
 
 
+def test_a_check_leaves_default_arguments_as_they_were():
+    piece = cell("""
+    def epsilon_at(episode, start, seen=[], *, last={}):
+        seen.append(episode), last.update(start=start)
+        return start / (episode + 1)
+    """)["epsilon_at"]
+    check("epsilon_at", piece)
+    assert (piece.__defaults__, piece.__kwdefaults__) == (([],), {"last": {}})
+
+
 def test_a_check_is_silent_and_leaves_no_trace(capsys, recwarn):
     names = cell("""
     import logging, random, sys, warnings

@@ -231,7 +231,7 @@ def test_a_fault_in_a_program_of_another_shape_is_found(program):
     assert program.outcome(located(program.name, program.source).lines) == "right"
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
 def test_the_sets_start_from_right_answers(number):
     for program in fault_set(number):
         assert policy.first_round(answer_in_cell(program.name, program.sound)).passed

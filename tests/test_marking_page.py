@@ -166,8 +166,7 @@ def test_the_tab_asks_before_it_closes_on_marks_that_are_in_no_file(context, cou
         page.close(run_before_unload=True)
     assert asked.value.type == "beforeunload"
     asked.value.dismiss(), saved(page, course)
-    with page.expect_event("close"):
-        page.close(run_before_unload=True)
+    page.wait_for_function("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
 
 
 def test_a_browser_that_keeps_nothing_says_so(context, course):

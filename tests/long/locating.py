@@ -41,7 +41,7 @@ def report(title, programs, show):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", type=int, default=[1, 2, 3, 4])
+    parser.add_argument("sets", nargs="*", type=int, default=[1, 2, 3, 4, 5])
     parser.add_argument("--show", action="store_true")
     options = parser.parse_args()
     for number in options.sets:

@@ -70,7 +70,8 @@ class _Comparison:
 
         verdict = Verdict(name, evidence=[("Tried", case.describe(name))])
         if mismatch := self.mismatches[case]:
-            verdict.evidence += [("Where", mismatch.where)] * bool(mismatch.where)
+            if mismatch.where:
+                verdict.evidence.append(("Where", mismatch.where))
             verdict.evidence += [("Expected", mismatch.expected), ("Got", mismatch.got)]
             verdict.picture = case.picture(self.seen[case], self.right[case])
             slip = mismatch.slip
@@ -179,10 +180,14 @@ class _Comparison:
     def _pattern(self, verdict: Verdict) -> str | None:
         """A slip that shows only across several calls."""
         calls = [case for case in self.seen if isinstance(case, Call)]
-        if not self.complete or len(calls) < len(self.seen) or any(map(self._error, calls)):
+        if not self.complete or len(calls) < len(self.seen):
             return None
-        if calls[0].compare(self.seen[calls[-1]], self.seen[calls[0]]):
+        first, again = calls[0], calls[-1]
+        is_comparable = not (self._error(first) or self._error(again))
+        if is_comparable and first.compare(self.seen[again], self.seen[first]):
             return "not-repeatable"
+        if any(map(self._error, calls)):
+            return None
         unmoved: dict[str, list[bool]] = {}
         for case in calls:
             if case.varies and case.compare(self.right[case], self.right[case.varies[0]]):

@@ -12,6 +12,7 @@ import numpy as np
 
 from qpole.checks.dependencies import Dependencies
 from qpole.checks.guard import rebound
+from qpole.checks.limits import is_students
 
 _UNCHANGING = {bool, int, float, str, bytes, type(None), np.float64, np.float32, np.int64}
 
@@ -23,6 +24,9 @@ def state_kept(used: Dependencies) -> Iterator[None]:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         values = [names.get(name) for names, name in used.names]
+        for function in used.functions:
+            if is_students(function.__code__.co_filename):
+                values += [function.__defaults__, function.__kwdefaults__]
         for names, name in used.names:
             # In a notebook, exit() would shut the kernel down.
             replacement = [sys.exit] if name in ("exit", "quit") else []

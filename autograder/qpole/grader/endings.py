@@ -42,9 +42,9 @@ def own_test_verdict(test: Test, ending: Ending, stderr_fails: bool) -> Verdict:
     """By nbgrader's rules, with the cause of a failure as its evidence."""
     verdict = Verdict(test.cell.grade_id, diagnosis="Your instructor's test did not pass.")
     if ending.error:
-        verdict.evidence = [("Raised", ending.error), ("At", ending.line)][
-            : 2 if ending.line else 1
-        ]
+        verdict.evidence = [("Raised", ending.error)]
+        if ending.line:
+            verdict.evidence.append(("At", ending.line))
     elif ending.stderr and stderr_fails:
         verdict.evidence = [("Cause", "It wrote to stderr, as a warning does. That scores zero.")]
     else:

@@ -42,6 +42,7 @@ def _trust(paths: list[Path]) -> None:
     import nbformat.sign
 
     notary = nbformat.sign.NotebookNotary()
+    Path(notary.data_dir).mkdir(0o700, parents=True, exist_ok=True)  # older versions do not
     for path in paths:
         notary.sign(nbformat.read(path, nbformat.NO_CONVERT))
 
