@@ -404,3 +404,8 @@ def test_a_slip_gets_a_true_sentence_and_its_line(name, old, new, mistake):
 def test_a_constant_of_the_students_own_is_no_notebook_variable():
     verdict = located("lean_policy", "angle = 2\ndef lean_policy(o):\n    return int(o[angle] < 0)")
     assert verdict.mistake == "lean_policy.reversed"
+
+
+def test_a_function_is_also_swapped_where_it_is_given_a_generator():
+    (program,) = [p for p in singles(5) if p.label.endswith("as soon as one state has settled")]
+    assert program.outcome(located(program.name, program.source).lines) == "right"

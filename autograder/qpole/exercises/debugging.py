@@ -41,7 +41,7 @@ class _Diagnosis(Case):
     INNOCENT = ("updatenevercalled", "fallneverpunished")
     LOOK_AT = {
         "A": "how often it leaves the best action",
-        "B": "how many rows it has changed",
+        "B": "how many rows it gives to random play",
         "C": "the range of its values",
         "D": "the gap between the two actions in a row",
     }

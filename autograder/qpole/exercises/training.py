@@ -99,6 +99,12 @@ class _Construction(Case):
         "repeats": "the same starting table from the same seed",
         "varies": "a different starting table from a different seed",
     }
+    SYMPTOMS = {
+        "lengths": "An episode does not end at the recipe's `max_steps`.",
+        "shape": "The agent's table does not follow the recipe.",
+        "repeats": "The seed does not decide the agent's random numbers.",
+        "varies": "The agent's random numbers are the same for every seed.",
+    }
 
     def __init__(self, rng: np.random.Generator) -> None:
         steps, self.seed = int(rng.integers(9, 20)), int(rng.integers(1000))
@@ -128,7 +134,7 @@ class _Construction(Case):
         for key, wanted in self.WANTED.items():
             if seen[key] != right[key]:
                 got = "the opposite" if seen[key] is False else shown(seen[key])
-                return Mismatch(wanted.format(shown(right[key])), got)
+                return Mismatch(wanted.format(shown(right[key])), got, symptom=self.SYMPTOMS[key])
         return None
 
 

@@ -45,6 +45,11 @@ def _other_function(call: ast.Call, scope: Scope) -> Iterator[Edit]:
     name, arguments = called_name(call), call.args
     if isinstance(call.func, ast.Attribute) and scope.sort(call.func.value) == ITEMS:
         arguments = [call.func.value, *arguments]  # x.max() is max(x)
+    # NumPy takes a generator for one object, and does not look inside it.
+    arguments = [
+        ast.ListComp(a.elt, a.generators) if isinstance(a, ast.GeneratorExp) else a
+        for a in arguments
+    ]
 
     def instead(cost: float, function: str, given: list[Tree], keywords: list[Tree]) -> Edit:
         return Edit(cost, Kind.FUNCTION, call, partial(ast.Call, filled(function), given, keywords))

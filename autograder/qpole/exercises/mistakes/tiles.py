@@ -483,8 +483,8 @@ def every_action(weights, tiles, action, reward, next_tiles, terminated, eta, ga
 
 @SEMI_GRADIENT_UPDATE.mistake
 def changes_a_copy(weights, tiles, action, reward, next_tiles, terminated, eta, gamma):
-    """The weights do not change. `weights[tiles]` makes a copy, so `weights[tiles][:, action] +=
-    ...` is lost. Index once, as in `weights[tiles, action]`, and assign to that."""
+    """The weights do not change. Is the new value stored in a copy, or not at all? `weights[tiles]`
+    is a copy, so index only once, as in `weights[tiles, action]`, and assign to that."""
     target = td_target(reward, tile_values(weights, next_tiles), gamma, terminated)
     error = target - tile_values(weights, tiles)[action]
     weights[tiles][:, action] += eta / len(tiles) * error
