@@ -139,9 +139,10 @@ def test_carrying_on_past_a_failed_check_and_pressing_stop(page, folder):
     write_notebook(
         folder / "stop.ipynb",
         setup="import gymnasium as gym\nfrom qpole import Recipe, check\nbins = lambda *_: [1]",
-        check="check('bins', bins)",
-        endless=endless,
+        # From the bottom up, so that the page does not scroll back to an error.
         refused="Recipe(eta=-0.1)",
+        endless=endless,
+        check="check('bins', bins)",
     )
     open_notebook(page, "stop.ipynb")
     run_cell(page, "setup"), run_cell(page, "check")

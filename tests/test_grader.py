@@ -20,7 +20,7 @@ from qpole.clinic import train_with
 from qpole.grader import orders
 from qpole.grader.batch import GraderFailed, run_batch
 from qpole.grader.marking import mark
-from qpole.grader.names import tree_of
+from qpole.grader.names import names_in, tree_of
 from qpole.grader.notebook import read_notebook
 from qpole.grader.protocol import Limits
 from qpole.grader.runner import Runner
@@ -307,6 +307,11 @@ def test_the_model_answers_need_no_demonstration(work_of, lesson):
     work = work_of(notebook(lesson))
     steps = orders.without_idle_demonstrations(orders.top_to_bottom(work), work.template)
     assert [step.source for step in steps if step.is_demonstration] == []
+
+
+def test_a_cell_does_not_define_the_variables_of_its_comprehensions():
+    source = "def f(): pass\nkept = [bins for bins, f, i in rows]\ni = 0"
+    assert names_in(source).defines == {"f", "kept", "i"}
 
 
 @pytest.mark.parametrize("lesson", [*habits.WEIGHTS, CLINIC])

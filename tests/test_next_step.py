@@ -139,7 +139,7 @@ def test_carrying_on_past_a_failed_check(shown):
         ("def bins(low, high, num)\n    pass", "SyntaxError: expected ':', at line 1"),
         ("def bins(low, high, num):\npass", "IndentationError"),
         ("import nunpy\ndef bins(low, high, num): pass", "ModuleNotFoundError"),
-        ("def bins(low: flaot, high, num): pass", "NameError"),
+        ("def bins(low, high, num=sixx): pass", "NameError"),
     ],
 )
 def test_a_broken_cell_is_not_judged_by_its_previous_version(shown, previous, broken, cause):

@@ -52,7 +52,7 @@ def describe_error(error: BaseException, piece: Any = None) -> Raised:
         for code, n in frames[-3:]
     ]
     raised: Raised = {
-        "type": "MemoryError" if isinstance(error, MemoryError) else type(error).__name__,
+        "type": _public_name(error),
         "message": odd_character(error) or str(error)[:300],
         "lines": lines,
         "self": isinstance(piece, type) and _forgot_self(error, piece),
@@ -62,6 +62,13 @@ def describe_error(error: BaseException, piece: Any = None) -> Raised:
     if frames and below and str(below[0].f_globals.get("__name__")).startswith("qpole."):
         raised["inside"] = True
     return raised
+
+
+def _public_name(error: BaseException) -> str:
+    """Python and NumPy have private kinds of SyntaxError and MemoryError."""
+    if isinstance(error, MemoryError):
+        return "MemoryError"
+    return next(kind.__name__ for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
 
 
 def _has_other_code(code: CodeType, line: int) -> bool:

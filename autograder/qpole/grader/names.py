@@ -14,6 +14,7 @@ _MAGIC_LINE = re.compile(r"^([ \t]*)[%!].*", re.MULTILINE)
 _LOOKS_DEFINED = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _INDIRECT = re.compile(r"\b(globals|locals|eval|exec)\(|\bvars\(\)|__main__(?![\"'])|%run\s+-i")
 _RUN_AT_ONCE = ("listcomp", "setcomp", "dictcomp")
+_OF_ANNOTATIONS = {".format", "__classdict__", "__conditional_annotations__"}  # from Python 3.14
 _parsing = Lock()  # the warning filters are shared between threads
 
 
@@ -68,11 +69,15 @@ def names_in(source: str) -> Names:
             (s, found if s.get_name() in _RUN_AT_ONCE else later) for s in scope.get_children()
         ]
     magics = " ".join(line[0] for line in _MAGIC_LINE.finditer(source))
+    assigned = {s.get_name() for s in top.get_symbols() if s.is_assigned()}
+    # From Python 3.12, a comprehension's variables are listed with those of the cell.
+    private = _comprehension_variables(tree)
+    private -= {s.get_name() for s in top.get_symbols() if s.is_namespace() or s.is_imported()}
     return Names(
-        defines=frozenset(s.get_name() for s in top.get_symbols() if s.is_assigned()),
+        defines=frozenset(assigned - private),
         imports=frozenset(s.get_name() for s in top.get_symbols() if s.is_imported()),
         reads=frozenset(at_once & unbound),
-        reads_later=words_in(magics) | later,
+        reads_later=words_in(magics) | later - _OF_ANNOTATIONS,
         reads_any=indirect,
     )
 
@@ -92,6 +97,16 @@ def _read_before_bound(statements: list[ast.stmt], bound: set[str]) -> Iterator[
             bound |= _stored(statement.targets)
         elif isinstance(statement, ast.Import | ast.ImportFrom):
             bound |= {alias.asname or alias.name for alias in statement.names}
+
+
+def _comprehension_variables(tree: ast.Module) -> set[str]:
+    """The names that a cell assigns to in its comprehensions, and nowhere else."""
+    nodes = [n for top in tree.body for part in _evaluated_at_once(top) for n in ast.walk(part)]
+    targets = {
+        n for loop in nodes if type(loop) is ast.comprehension for n in ast.walk(loop.target)
+    }
+    stored = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+    return {n.id for n in stored} - {n.id for n in stored if n not in targets}
 
 
 def _evaluated_at_once(statement: ast.stmt) -> list[ast.AST]:
