@@ -467,12 +467,14 @@ def test_a_stop_is_tried_again_alone_before_it_counts(work_of, tmp_path):
 
 @pytest.mark.parametrize(
     ("stop", "turns"),
-    [(HANG, [Turn.SHARED, Turn.OWN_CORE]), ("import os\nos._exit(0)", list(Turn))],
-    ids=["endless", "crash"],
+    [
+        (f"np.tried = 1\n{HANG}", [Turn.SHARED, Turn.OWN_CORE]),
+        ("import os\nnp.tried = os._exit(0)", list(Turn)),
+        ("mine = [1.0]\nwhile True:\n    td_target(1.0, mine, 0.9, False)", [Turn.SHARED]),
+    ],
+    ids=["endless", "crash", "beside the answers"],
 )
-def test_second_tries_share_the_cores_unless_memory_may_be_the_cause(
-    work_of, monkeypatch, stop, turns
-):
+def test_a_stop_that_may_cost_points_gets_more_of_the_machine(work_of, monkeypatch, stop, turns):
     monkeypatch.setenv("QPOLE_CORES", "2")
     monkeypatch.setattr("qpole.grader.turns.PATIENCE", 1)
     book = with_cell(notebook(Q), stop, "td_target")
@@ -486,6 +488,34 @@ def test_second_tries_share_the_cores_unless_memory_may_be_the_cause(
     outcomes = dict(run_batch(list(taken), marked, Limits(0.5), confined=False))
     assert taken == {"one": turns, "other": turns}
     assert [list(lost(marks)) for marks in outcomes.values()] == [["td_target"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("before", "experiment", "is_aside"),
+    [
+        ("", "for i in range(9):\n    print(td_target(i, np.ones(2), 0.9, False))", True),
+        ("", "runs = [td_target(i, [1], 0.9, False) for i in range(9)]\nprint(runs)", True),
+        ("def best(row): return K * max(row)", "K = td_target(1, [1], 1, False)", False),
+        ("K = {}", "K.update(best=1)", False),
+        ("K = []", "K += [1]", False),
+        ("def fill(): pass", "fill()", False),
+        ("def sum(x): pass", "sum(1)", False),
+        ("", "td_target.scale = 1", False),
+        ("", "setattr(td_target, 'scale', 1)", False),
+        ("", "def td_target(): pass", False),
+        ("", "def fix():\n    global td_target\n    td_target = 1\nfix()", False),
+        ("", "from helpers import fill\nfill()", False),
+        ("", "%time td_target = 1", False),
+        ("print(globals())", "x = 1", False),
+    ],
+)
+def test_only_a_cell_that_can_change_no_answer_is_a_side_experiment(
+    work_of, before, experiment, is_aside
+):
+    work = work_of(with_cell(with_cell(notebook(Q), before, "td_target"), experiment))
+    steps = orders.top_to_bottom(work)
+    [step] = [step for step in steps if step.source == experiment]
+    assert orders.is_side_experiment(step, steps, work.template) == is_aside
 
 
 @given(st.lists(st.sampled_from([*"%!?,;/=#(\n\n \t\\'", "a", "b", "if a:", '"""', "await "])))

@@ -46,7 +46,7 @@ def mark(
             marker.run(steps, order, setbacks, carry_on=True)
         if not marker.unsettled():
             break
-        if not all(map(runner.turn.settles, setbacks.stops)):
+        if not all(map(runner.turn.settles, setbacks.stops)) and marker.may_gain(steps, setbacks):
             raise TryAgain
     return marker.marks()
 
@@ -78,6 +78,17 @@ class _Marker:
 
     def unsettled(self) -> bool:
         return bool(self._open_exercises() or self._open_tests())
+
+    def may_gain(self, steps: list[Step], setbacks: Setbacks) -> bool:
+        """Whether a missing point could depend on anything that was stopped."""
+        exercises, stopped = self.template.curriculum.exercises, setbacks.statements
+        return bool(
+            len(stopped) < len(setbacks.stops)  # so a probe was stopped too
+            or self._open_tests()
+            or any(exercises[name].origin for name in self._open_exercises())  # a value
+            or disagreements(self.work, self.exercises, self.tests)
+            or not all(orders.is_side_experiment(step, steps, self.template) for step, _ in stopped)
+        )
 
     def _open_exercises(self) -> list[str]:
         return [name for name in self.template.exercises if _is_short(self.exercises.get(name))]

@@ -35,6 +35,10 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text))
 
 
+def has_magics(source: str) -> bool:
+    return bool(_MAGIC_LINE.search(source))
+
+
 def tree_of(source: str) -> ast.Module | None:
     """The cell as Python, without its magics and shell commands. None if it does not parse."""
     with _parsing, warnings.catch_warnings(action="ignore"):

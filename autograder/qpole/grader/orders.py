@@ -1,10 +1,11 @@
 """The orders in which a notebook's cells are run, and the demonstrations that can be skipped."""
 
+import ast
 import builtins
 from dataclasses import dataclass
 from itertools import takewhile
 
-from qpole.grader.names import names_in
+from qpole.grader.names import has_magics, names_in, tree_of
 from qpole.grader.notebook import Cell
 from qpole.grader.student_notebook import StudentNotebook
 from qpole.grader.template import Template, Test
@@ -67,9 +68,7 @@ def without_idle_demonstrations(steps: list[Step], template: Template) -> list[S
     used = [names_in(step.code) for step in steps if not step.is_demonstration]
     if any(names.reads_any for names in used):
         return steps
-    # Using a function or a module does not change it.
-    unchanging = {*vars(builtins), *template.exercises}
-    unchanging.update(*(names_in(template.full_source(c)).imports for c in template.setup))
+    unchanging = _unchanging(template)
     wanted = set(template.exercises).union(*(names.reads_later for names in used))
     kept = []
     for step in reversed(steps):
@@ -79,6 +78,34 @@ def without_idle_demonstrations(steps: list[Step], template: Template) -> list[S
             kept.append(step)
             wanted |= names.reads | names.reads_later
     return kept[::-1]
+
+
+def is_side_experiment(step: Step, steps: list[Step], template: Template) -> bool:
+    """Whether a cell only tries the lesson's pieces out, under names that nothing else uses."""
+    names, tree = names_in(step.code), tree_of(step.code)
+    others = [names_in(other.code) for other in steps if other is not step]
+    if step.test or tree is None or any(one.reads_any for one in (names, *others)):
+        return False
+    if has_magics(step.code) or any(map(_changes_something, ast.walk(tree))):
+        return False
+    elsewhere = {*template.exercises}.union(*(one.reads | one.reads_later for one in others))
+    theirs = set[str]().union(*(one.defines for one in others)) - {*template.exercises}
+    inert = _unchanging(template) - theirs - {"setattr", "delattr", "open"}
+    own = names.defines - names.reads
+    return names.reads | names.reads_later <= inert | own and not names.binds & elsewhere
+
+
+def _changes_something(node: ast.AST) -> bool:
+    """Whether it can alter an object or a name outside its function, or run a file of theirs."""
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        return not isinstance(node.ctx, ast.Load)
+    return isinstance(node, ast.Global | ast.NamedExpr | ast.Import | ast.ImportFrom)
+
+
+def _unchanging(template: Template) -> set[str]:
+    """The names of functions and modules, which using does not change."""
+    imported = (names_in(template.full_source(cell)).imports for cell in template.setup)
+    return {*vars(builtins), *template.exercises}.union(*imported)
 
 
 def with_tests_repeated(steps: list[Step], template: Template) -> list[Step]:
