@@ -4,6 +4,8 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 PROGRAM = """
 import sys
 from qpole.start_up import import_nbgrader_lightly, shorten_start_up
@@ -28,3 +30,11 @@ def test_what_is_left_out_is_there_when_it_is_needed(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True)
     assert printed.splitlines() == ["[]", "http://localhost/a%20b"]
     assert (tmp_path / "out/inside.txt").read_text() == "text"
+
+
+@pytest.mark.parametrize("step", ["grade", "export", "report", "feedback", "log"])
+def test_an_everyday_command_leaves_the_slow_libraries_out(room, step):
+    command = [sys.executable, "-X", "importtime", "-m", "qpole", "course", step]
+    timings = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition(" ")[2] for line in timings.splitlines()}
+    assert imported & {"sqlalchemy", "nbformat", "setuptools", "requests"} == {"sqlalchemy"}

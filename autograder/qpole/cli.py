@@ -4,7 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +34,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
     try:
-        return arguments.run(arguments) or 0
+        with ExitStack() as stack:
+            if arguments.run is _grade:
+                from qpole.grader.launching import head_start
+
+                stack.enter_context(head_start())
+            if argv is None and "step" in arguments:
+                import_nbgrader_lightly()
+            return arguments.run(arguments) or 0
     except (UserError, OSError) as error:
         print(f"qpole: {error}", file=sys.stderr)
         return 2
@@ -83,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
 
     about = "Run a class. Except for init and demo, these work in the course's folder."
     course = commands.add_parser("course", help=about, description=about)
-    steps = course.add_subparsers(required=True, metavar="STEP")
+    steps = course.add_subparsers(dest="step", required=True, metavar="STEP")
     one = {
         "nargs": "?",
         "metavar": "ASSIGNMENT",
@@ -228,7 +235,6 @@ def _build(arguments: Arguments) -> None:
 
 @contextmanager
 def _here(folder: Path = Path(), regenerate: Collection[str] = ()) -> Iterator["Course"]:
-    import_nbgrader_lightly()
     from qpole.classroom.setup import open_course
 
     with open_course(folder, regenerate=regenerate) as course:
@@ -315,11 +321,9 @@ def _collect(arguments: Arguments) -> int:
 
 def _grade(arguments: Arguments) -> int:
     """Grade what is in submitted/ into nbgrader's gradebook."""
-    from qpole.grader.launching import head_start
+    from qpole.classroom.grading import grade
 
-    with head_start(), _here() as course:
-        from qpole.classroom.grading import grade
-
+    with _here() as course:
         lessons, only = course.lessons(arguments.lesson), arguments.student
         if only and not any(only in course.submitters(lesson) for lesson in lessons):
             raise UserError(f"Nothing has been submitted by a student with the ID {only!r}.")
