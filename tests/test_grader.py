@@ -312,6 +312,11 @@ def test_the_model_answers_need_no_demonstration(work_of, lesson):
 def test_a_cell_does_not_define_the_variables_of_its_comprehensions():
     source = "def f(): pass\nkept = [bins for bins, f, i in rows]\ni = 0"
     assert names_in(source).defines == {"f", "kept", "i"}
+    assert names_in("[(a, b, c) for a, b in a]\nprint([c for c in ()])").reads == {
+        "a",
+        "c",
+        "print",
+    }
 
 
 @pytest.mark.parametrize("lesson", [*habits.WEIGHTS, CLINIC])

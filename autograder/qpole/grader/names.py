@@ -80,7 +80,7 @@ def names_in(source: str) -> Names:
     return Names(
         defines=frozenset(assigned - private),
         imports=frozenset(s.get_name() for s in top.get_symbols() if s.is_imported()),
-        reads=frozenset(at_once & unbound),
+        reads=frozenset(at_once & unbound - private),
         reads_later=words_in(magics) | later - _OF_ANNOTATIONS,
         reads_any=indirect,
     )
@@ -104,13 +104,16 @@ def _read_before_bound(statements: list[ast.stmt], bound: set[str]) -> Iterator[
 
 
 def _comprehension_variables(tree: ast.Module) -> set[str]:
-    """The names that a cell assigns to in its comprehensions, and nowhere else."""
+    """The names that a cell uses only as the variables of its comprehensions."""
     nodes = [n for top in tree.body for part in _evaluated_at_once(top) for n in ast.walk(part)]
-    targets = {
-        n for loop in nodes if type(loop) is ast.comprehension for n in ast.walk(loop.target)
-    }
-    stored = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    return {n.id for n in stored} - {n.id for n in stored if n not in targets}
+    inside = set[ast.AST]()
+    for node in nodes:
+        if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp):
+            variables = _stored(loop.target for loop in node.generators)
+            scope = set(ast.walk(node)) - set(ast.walk(node.generators[0].iter))
+            inside |= {n for n in scope if isinstance(n, ast.Name) and n.id in variables}
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    return {name.id for name in names} - {name.id for name in names if name not in inside}
 
 
 def _evaluated_at_once(statement: ast.stmt) -> list[ast.AST]:
