@@ -4,6 +4,8 @@ import hmac
 import os
 from pathlib import Path
 
+from qpole.machine import IN_WORKER
+
 SECRET_FILE = Path(".qpole", "secret")
 
 
@@ -13,7 +15,7 @@ def grading_seed(secret: bytes, exercise: str) -> int:
 
 def being_graded() -> bool:
     """Whether this is one of the grader's workers, or a kernel of stock `nbgrader autograde`."""
-    return "QPOLE_WORKER" in os.environ or _under_nbgrader()
+    return IN_WORKER in os.environ or _under_nbgrader()
 
 
 def _under_nbgrader() -> bool:

@@ -103,6 +103,7 @@ def fork_server(folder: str, control: socket.socket) -> None:
     shell.reset()
     if not select.select([control], [], [], 0)[0]:  # there is time, and most classes will need it
         preload(PLOTTING[0])
+        loaded.update(PLOTTING)
     while True:
         message, sockets, _, _ = socket.recv_fds(control, 65536, 1)
         if not message:

@@ -14,6 +14,7 @@ import numpy as np
 
 from qpole.display import in_notebook, show_rich
 from qpole.errors import UserError
+from qpole.machine import IN_WORKER
 from qpole.pictures.canvas import canvas, show
 from qpole.reference import run_episode
 
@@ -45,7 +46,7 @@ def film(
         axes.set_axis_off()
     show(figure, f"Five stills from {said}.")
     # The grader's workers may not start FFmpeg, and their files are thrown away.
-    if save_as and "QPOLE_WORKER" not in os.environ:
+    if save_as and IN_WORKER not in os.environ:
         save(frames, Path(save_as))
 
 
